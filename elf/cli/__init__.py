@@ -29,9 +29,9 @@ def _speak_utf8() -> None:
 
 
 def _hook(arguments: list[str]) -> None:
-    from elf.hosts import claude
+    from elf.serve import hook
 
-    claude.main(arguments)
+    hook.main(arguments)
     os._exit(0)  # all is stored and said, and the turn need not wait for Python's own clean-up
 
 
@@ -39,8 +39,8 @@ def _serve(arguments: list[str]) -> bool:
     """Serve if the arguments are plainly right. Otherwise click reads them, and explains."""
     given = dict(zip(arguments[::2], arguments[1::2], strict=False))
     if len(arguments) == 2 * len(given) and given.keys() <= {"--project", "--options"}:
-        from elf.hosts.server import serve
         from elf.model.errors import UsageError
+        from elf.serve.stdio import serve
 
         with suppress(UsageError):
             serve(given.get("--project"), given.get("--options"))

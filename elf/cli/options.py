@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from elf.compiler.yaml.encoding import mended
 from elf.git.process import DEFAULT_TIMEOUT
+from elf.syntax.encoding import mended
 from elf.workspace.project import Workspace
 
 Decorator = Callable[[Any], Any]

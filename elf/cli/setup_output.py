@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from elf.cli.output import say
-from elf.setup.changes import Change
+from elf.workspace.changes import Change
 from elf.workspace.project import Workspace
 
 

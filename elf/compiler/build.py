@@ -87,7 +87,7 @@ class Build:
     def _resolve(
         self, options: Mapping[str, Any], at_head: Mapping[str, bytes] | None
     ) -> tuple[Configuration, list[Problem]]:
-        from elf.compiler.settings.resolution import resolve
+        from elf.settings.resolution import resolve
 
         return resolve(self._workspace, options, at_head)
 

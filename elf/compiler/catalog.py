@@ -10,7 +10,7 @@ from elf.model.entries import Body, Entry, Kind
 from elf.model.errors import ElfError, Problem
 from elf.model.rulebook import Rulebook
 from elf.store.cache import Cache
-from elf.store.database import despite_damage
+from elf.store.database import retry_after_damage
 from elf.workspace.project import Workspace
 
 if TYPE_CHECKING:
@@ -137,4 +137,4 @@ class Catalog:
 
     def _rebuilding(self, work: Callable[[], T]) -> T:
         self.cache.reopen_if_replaced()
-        return despite_damage(work)
+        return retry_after_damage(work)

@@ -9,11 +9,11 @@ from typing import Self
 from elf.compiler.confinement import confined
 from elf.compiler.parse import parse_entries
 from elf.compiler.tree import folder_of
-from elf.compiler.yaml.encoding import decode
-from elf.compiler.yaml.reader import MAX_FILE_BYTES, read_file
 from elf.model.entries import GLOBAL, PROJECT, Body, Entry, Kind, full_id
 from elf.model.errors import ElfError
 from elf.model.rulebook import Parsed
+from elf.syntax.encoding import decode
+from elf.syntax.yaml.reader import MAX_FILE_BYTES, read_file
 from elf.workspace.files import write_atomically
 from elf.workspace.project import Workspace
 from elf.workspace.stamps import is_entry_file

@@ -17,7 +17,7 @@ from elf.store.cache import cache_folder, digest
 from elf.workspace.files import private_file
 from elf.workspace.paths import is_absolute
 from elf.workspace.project import ENTRIES_FOLDER, Workspace
-from elf.workspace.stamps import Tripwire, stamp
+from elf.workspace.stamps import StampCheck, stamp
 
 if TYPE_CHECKING:
     from elf.git.drift import Timeline
@@ -49,7 +49,7 @@ class Freshness:
         self._revision = revision
         self._record = cache_folder(workspace) / "freshness.jsonl"
         self._head = ""
-        self._head_files = Tripwire({})
+        self._head_files = StampCheck({})
         self._known: dict[str, _Facts] = {}
         self._timeline: Timeline | None = None
         self._listing: tuple[float, list[str]] | None = None  # with the time that it expires
@@ -102,7 +102,7 @@ class Freshness:
             return self._ask_git(entry, glob)
         if not (self._head and self._head_files.is_intact()):
             stamps = {str(path): stamp(path) for path in checkout.head_files()}
-            self._head, self._head_files = digest(*stamps.values()), Tripwire(stamps)
+            self._head, self._head_files = digest(*stamps.values()), StampCheck(stamps)
             self._known, self._timeline, self._listing = self._recorded(self._head), None, None
         key = digest(entry.file, stamp(os.path.join(self._workspace.root, entry.file)), glob)
         if key not in self._known:

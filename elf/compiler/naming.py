@@ -9,9 +9,9 @@ from functools import lru_cache
 from itertools import count
 from pathlib import Path
 
-from elf.compiler.yaml.reader import read_file, read_yaml
 from elf.model.entries import Kind
 from elf.model.errors import UsageError
+from elf.syntax.yaml.reader import read_file, read_yaml
 from elf.workspace.stamps import is_entry_file, stamp
 
 _MAX_SLUG = 48

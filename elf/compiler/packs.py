@@ -10,10 +10,10 @@ from elf.compiler.confinement import confined
 from elf.compiler.naming import names_in
 from elf.compiler.schemas import SCHEMAS_FOLDER
 from elf.compiler.tree import folder_of
-from elf.compiler.yaml.encoding import decode
-from elf.compiler.yaml.reader import read_file
 from elf.model.entries import PROJECT
 from elf.model.errors import UsageError
+from elf.syntax.encoding import decode
+from elf.syntax.yaml.reader import read_file
 from elf.workspace.files import PACKAGE, bundled, write_atomically
 from elf.workspace.project import Workspace
 

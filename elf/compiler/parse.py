@@ -4,13 +4,13 @@ import posixpath
 import re
 from dataclasses import replace
 
-from elf.compiler.validate import validate
-from elf.compiler.yaml.document import Document, spoils
-from elf.compiler.yaml.reader import read_yaml
 from elf.model.entries import Body, Entry, Kind, Rewrite
 from elf.model.errors import Problem
 from elf.model.rulebook import Parsed
 from elf.policy.validity import faults
+from elf.syntax.validate import validate
+from elf.syntax.yaml.document import Document, is_fatal
+from elf.syntax.yaml.reader import read_yaml
 
 ID_PATTERN = r"^[^\x00-\x20/\\:.][^\x00-\x1f/\\:]{0,199}$"
 _MAX_PROBLEMS = 100  # of one file
@@ -51,7 +51,7 @@ def parse_body(kind: Kind, document: Document, origin: str) -> tuple[Body | None
         problems.append(part.problem("missing-key", "`text` is empty.", "Say what the entry is."))
     for path, code, message, suggestion in faults(body, origin):
         problems.append(document.nearest(*path).problem(code, message, suggestion))
-    return None if any(map(spoils, problems)) else body, problems
+    return None if any(map(is_fatal, problems)) else body, problems
 
 
 def duplicate_id(entry: Entry[Body], first: Entry[Body]) -> Problem:

@@ -13,7 +13,7 @@ from elf.store.database import StoreError
 from elf.workspace.config_files import config_files, config_variables
 from elf.workspace.files import BUILTIN_ENTRIES
 from elf.workspace.project import Workspace
-from elf.workspace.stamps import Tripwire, stamp, survey, walk
+from elf.workspace.stamps import StampCheck, stamp, survey, walk
 
 _FOLDERS = tuple(kind.folder for kind in SMALL_KINDS)
 _CACHE_WAIT = 0.05  # seconds; a guard's answer matters more than keeping it
@@ -22,10 +22,10 @@ _CACHE_WAIT = 0.05  # seconds; a guard's answer matters more than keeping it
 class _Latest(NamedTuple):
     inputs: Inputs
     compiled: Compiled
-    tripwires: Mapping[Kind | None, Tripwire]  # None is for what all kinds depend on
+    stamp_checks: Mapping[Kind | None, StampCheck]  # None is for what all kinds depend on
 
     def is_intact(self, kinds: Iterable[Kind]) -> bool:
-        return all(self.tripwires[kind].is_intact() for kind in (None, *kinds))
+        return all(self.stamp_checks[kind].is_intact() for kind in (None, *kinds))
 
 
 class Rulebooks:
@@ -62,7 +62,7 @@ class Rulebooks:
             with self._cache.waiting(_CACHE_WAIT):
                 compiled = self._load(inputs)
         stamps[None] |= {**compiled.watched, **config, **head}
-        return _Latest(inputs, compiled, {kind: Tripwire(each) for kind, each in stamps.items()})
+        return _Latest(inputs, compiled, {kind: StampCheck(each) for kind, each in stamps.items()})
 
     def _load(self, inputs: Inputs) -> Compiled:
         variant = digest(self._options, config_variables(self._workspace))

@@ -9,10 +9,10 @@ from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 
 from elf.compiler.parse import ID_PATTERN
-from elf.compiler.validate import INTERNAL_KEYS
 from elf.model.entries import Kind
 from elf.model.settings import Settings
 from elf.model.version import FORMAT
+from elf.syntax.validate import INTERNAL_KEYS
 from elf.workspace.files import bundled, write_atomically
 
 SCHEMAS_FOLDER = "schemas"

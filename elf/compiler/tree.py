@@ -63,7 +63,7 @@ def _load(workspace: Workspace, origin: str, name: str) -> Parsed:
 
 
 def _read(path: Path) -> bytes:
-    from elf.compiler.yaml.reader import read_file  # brings ruamel
+    from elf.syntax.yaml.reader import read_file  # brings ruamel
 
     if path.is_dir():
         raise OSError("it is a folder that you have no permission to list")

@@ -9,16 +9,16 @@ from elf.compiler.naming import bare_name, is_safe_name, names_in, numbered, req
 from elf.compiler.parse import parse_body
 from elf.compiler.schemas import modeline
 from elf.compiler.tree import folder_of
-from elf.compiler.yaml.document import Document
-from elf.compiler.yaml.edits import without_item
-from elf.compiler.yaml.encoding import mended
-from elf.compiler.yaml.reader import read_file, read_yaml
-from elf.compiler.yaml.scalars import PROSE_KEYS
-from elf.compiler.yaml.writer import to_data, to_yaml
 from elf.model.entries import PROJECT, Body, Entry, Kind, Rewrite
 from elf.model.errors import ElfError, Problem, UsageError
 from elf.model.text import map_texts
 from elf.privacy.redaction import is_wholly_private, redact
+from elf.syntax.encoding import mended
+from elf.syntax.yaml.document import Document
+from elf.syntax.yaml.edits import without_item
+from elf.syntax.yaml.reader import read_file, read_yaml
+from elf.syntax.yaml.scalars import PROSE_KEYS
+from elf.syntax.yaml.writer import to_data, to_yaml
 from elf.workspace.project import Workspace
 
 BodyT = TypeVar("BodyT", bound=Body)

@@ -5,15 +5,15 @@ import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
-from elf.compiler.settings.resolution import project_settings
 from elf.compiler.tree import entry_files
-from elf.compiler.yaml.encoding import decode_exactly, encode_exactly
-from elf.compiler.yaml.reader import read_file
-from elf.exchange.contents import Contents
 from elf.exchange.exported import Exported, refuse_link
-from elf.exchange.reading.markdown import blocks, fences, is_closed, span
+from elf.exchange.formats.markdown import blocks, fences, is_closed, span
+from elf.hosts.contents import Contents
 from elf.model.entries import PROJECT, Kind, Rule
 from elf.model.errors import ElfError
+from elf.settings.resolution import project_settings
+from elf.syntax.encoding import decode_exactly, encode_exactly
+from elf.syntax.yaml.reader import read_file
 from elf.workspace.config_files import PROJECT_CONFIGS
 from elf.workspace.files import write_atomically
 from elf.workspace.project import Workspace

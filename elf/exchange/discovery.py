@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from elf.exchange.formats import TOOL_FOLDERS, Format, usual_place
+from elf.exchange.formats.table import TOOL_FOLDERS, Format, usual_place
 from elf.git.ignore_rules import ignored_paths
 from elf.git.process import GitError
 from elf.workspace.project import Workspace

@@ -7,7 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from elf.exchange.discovery import files_below, found_in, ignored_by_git, is_ignored
-from elf.exchange.formats import (
+from elf.exchange.formats.readers import read
+from elf.exchange.formats.table import (
     Format,
     Place,
     format_by_name,
@@ -15,10 +16,9 @@ from elf.exchange.formats import (
     usual_place,
 )
 from elf.exchange.ledger import fingerprint
-from elf.exchange.loaded import HostFiles
 from elf.exchange.pieces import Reading, Source
-from elf.exchange.reading.readers import read
 from elf.exchange.report import FileReport
+from elf.hosts.instructions import HostFiles
 from elf.model.entries import GLOBAL, PRIVATE, PROJECT
 from elf.model.errors import ElfError, UsageError
 from elf.model.progress import Progress

@@ -7,10 +7,10 @@ from pathlib import Path
 from elf.compiler.catalog import Catalog
 from elf.exchange.backup import restore
 from elf.exchange.discovery import ignored_by_git, is_ignored
+from elf.exchange.entry_planner import Placer
+from elf.exchange.formats import parts
 from elf.exchange.gathering import Gatherer
 from elf.exchange.pieces import Reading, Record
-from elf.exchange.placing import Placer
-from elf.exchange.reading import parts
 from elf.exchange.recording import JournalImport
 from elf.exchange.report import Report
 from elf.learning.search import index_learnings

@@ -6,8 +6,8 @@ from dataclasses import asdict
 
 from elf.compiler.confinement import confined
 from elf.compiler.tree import folder_of
-from elf.compiler.yaml.encoding import decode
 from elf.exchange.imported import LEDGER, Imported, read_ledger
+from elf.syntax.encoding import decode
 from elf.workspace.files import write_atomically
 from elf.workspace.project import Workspace
 

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from elf.compiler.catalog import Catalog
 from elf.compiler.naming import is_safe_name, slug
-from elf.compiler.yaml.encoding import decode
-from elf.compiler.yaml.writer import to_data
 from elf.exchange.exported import Exported, refuse_link
 from elf.model.entries import GLOBAL, PRIVATE, PROJECT, Entry, Memory
 from elf.model.errors import ElfError
 from elf.store.learnings import Learnings
 from elf.store.opening import read_journal
+from elf.syntax.encoding import decode
+from elf.syntax.yaml.writer import to_data
 from elf.workspace.files import write_atomically
 from elf.workspace.paths import is_inside
 from elf.workspace.project import Workspace

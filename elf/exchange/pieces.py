@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from elf.exchange.formats import Place
-from elf.exchange.reading.activation import Activation
+from elf.exchange.formats.activation import Activation
+from elf.exchange.formats.table import Place
 from elf.exchange.report import FileReport
 from elf.model.entries import PROJECT, Body, Memory
 from elf.model.learnings import Observation

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from elf.exchange.ledger import fingerprint
 from elf.exchange.pieces import Correction, Failure, Lesson, Offer, Reading, Record
-from elf.learning.drafts import offer_draft
+from elf.learning.drafts.queue import offer_draft
 from elf.learning.lessons import Lessons
 from elf.model.entries import Memory
 from elf.model.errors import UsageError

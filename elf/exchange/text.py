@@ -7,11 +7,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from elf.compiler.yaml.encoding import decode, encoding_of, undecodable_line
 from elf.exchange.report import FileReport
 from elf.model.errors import ElfError
 from elf.privacy.invisible import invisible_characters, without_invisible
 from elf.privacy.redaction import redact
+from elf.syntax.encoding import decode, encoding_of, undecodable_line
 
 MAX_RULES_BYTES = 2_000_000
 MAX_LOG_BYTES = 500_000_000

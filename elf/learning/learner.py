@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from elf.learning import latency, log
-from elf.learning.fixes import best_fix
+from elf.learning.capture import log
+from elf.learning.capture.observer import Observer
+from elf.learning.fixes.tracking import best_fix
 from elf.learning.lessons import Lessons
-from elf.learning.observer import Observer
+from elf.learning.reports import latency
 from elf.model.decisions import Decision
 from elf.model.entries import PRIVATE, Kind
 from elf.model.events import Event, Message, ToolCall
@@ -22,7 +23,7 @@ from elf.store.usage import Usage
 from elf.workspace.project import Workspace
 
 if TYPE_CHECKING:
-    from elf.learning.consolidation import Consolidation
+    from elf.learning.consolidation.job import Consolidation
     from elf.recall.embedder import Embedder
     from elf.recall.index import Index
 
@@ -181,7 +182,7 @@ class Learner:
 
     @property
     def _consolidation(self) -> "Consolidation":
-        from elf.learning.consolidation import Consolidation
+        from elf.learning.consolidation.job import Consolidation
 
         return Consolidation(self._learnings)
 

@@ -5,11 +5,11 @@ import time
 from collections.abc import Iterable
 from typing import Any, get_args
 
-from elf.learning.capture import without_own_blocks
-from elf.learning.corrections import wording
-from elf.learning.steps import command_key, program_of
-from elf.learning.symptoms import error_key, headline, is_distinctive
-from elf.learning.twins import fact_key
+from elf.learning.capture.corrections import wording
+from elf.learning.capture.excerpts import without_own_blocks
+from elf.learning.duplicates import fact_key
+from elf.learning.fixes.steps import command_key, program_of
+from elf.learning.fixes.symptoms import error_key, headline, is_distinctive
 from elf.model.entries import PRIVATE, MemoryType
 from elf.model.errors import UsageError
 from elf.model.learnings import Learning, LearningKind

@@ -9,8 +9,8 @@ from elf.model.decisions import Decision, Finding
 from elf.model.entries import BUILTIN, Entry, Guard, Heuristic
 from elf.model.events import EDITING_TOOLS, ToolCall
 from elf.model.rulebook import Rulebook
+from elf.policy.parsed_call import ParsedCall
 from elf.policy.rewriting import Rewriter, is_denied
-from elf.policy.situation import Situation
 from elf.policy.triggers import Triggers
 from elf.shell.limits import TooComplexError
 
@@ -41,9 +41,9 @@ class Policy:
 
     def advice_for_tool(self, call: ToolCall) -> list[Entry[Heuristic]]:
         try:
-            firings = self._heuristics.on_call(Situation(call, self._root))
+            firings = self._heuristics.on_call(ParsedCall(call, self._root))
         except TooComplexError:
-            firings = self._heuristics.on_call(Situation(replace(call, command=""), self._root))
+            firings = self._heuristics.on_call(ParsedCall(replace(call, command=""), self._root))
         return [entry for entry, _ in firings]
 
     def decide(
@@ -51,13 +51,13 @@ class Policy:
     ) -> Decision:
         """`denied` holds the host's wildcard patterns for commands that it refuses."""
         try:
-            return self._decide(Situation(call, self._root), muted, denied)
+            return self._decide(ParsedCall(call, self._root), muted, denied)
         except TooComplexError as error:
             finding = Finding(UNCHECKED, call.command[:_SUBJECT_CHARS], str(error))
             return Decision(blocks=(finding,) if self._rulebook.guards else ())
 
     def _decide(
-        self, situation: Situation, muted: Collection[str], denied: Sequence[str]
+        self, situation: ParsedCall, muted: Collection[str], denied: Sequence[str]
     ) -> Decision:
         findings = self._findings(situation, muted)
         decision = _decision(findings)
@@ -66,7 +66,7 @@ class Policy:
         rewritten = self._rewriter.rewrite(situation, muted)
         if rewritten is None or is_denied(situation, denied):
             return decision
-        changed = Situation(replace(situation.call, command=rewritten.command), self._root)
+        changed = ParsedCall(replace(situation.call, command=rewritten.command), self._root)
         both = _decision(findings + self._findings(changed, muted))
         if rewritten.mode == "apply":
             return both if both.blocks else replace(both, rewritten=rewritten)
@@ -75,7 +75,7 @@ class Policy:
         # What a guard would stop is never recommended.
         return both if rewritten.mode == "block" else decision
 
-    def _findings(self, situation: Situation, muted: Collection[str]) -> list[Finding]:
+    def _findings(self, situation: ParsedCall, muted: Collection[str]) -> list[Finding]:
         firings = self._guards.on_call(situation)
         return [
             Finding(e, firing.subject, firing.detail) for e, firing in firings if e.id not in muted

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from elf.model.decisions import Rewritten
 from elf.model.entries import PROJECT, Entry, Rewrite, RewriteMode
 from elf.policy.edits import Edit, apply_edits
+from elf.policy.parsed_call import ParsedCall
 from elf.policy.patterns import has_any_flag
 from elf.policy.regexes import encode, found
-from elf.policy.situation import Situation
 from elf.policy.thesaurus import message_edits
 from elf.shell.commands import Argument, Command
 
@@ -36,7 +36,7 @@ class Rewriter:
         for mapping in sorted(mappings, key=_precedence):
             self._by_program[mapping.words[0]].append(mapping)
 
-    def rewrite(self, situation: Situation, muted: Collection[str]) -> Rewritten | None:
+    def rewrite(self, situation: ParsedCall, muted: Collection[str]) -> Rewritten | None:
         """A line has one mode: the strictest. Where some edits apply, the others are left out."""
         line = situation.call.command
         edits = _agreed((c, self._edits(c, situation, muted)) for c in situation.commands)
@@ -53,7 +53,7 @@ class Rewriter:
         body = entry.body
         return body.mode or ("apply" if body.target == "commit-message" else self._default_mode)
 
-    def _edits(self, command: Command, situation: Situation, muted: Collection[str]) -> list[Edit]:
+    def _edits(self, command: Command, situation: ParsedCall, muted: Collection[str]) -> list[Edit]:
         def applies(entry: Entry[Rewrite]) -> bool:
             folders = entry.body.directory
             return entry.id not in muted and (
@@ -84,7 +84,7 @@ def _agreed(proposals: Iterable[tuple[Command, list[Edit]]]) -> list[Edit]:
     return [edit for edits in by_start.values() for edit in edits]
 
 
-def is_denied(situation: Situation, patterns: Sequence[str]) -> bool:
+def is_denied(situation: ParsedCall, patterns: Sequence[str]) -> bool:
     """Whether the host would refuse this line. A rewrite must not slip it past that rule."""
     texts = {situation.call.command.strip()}
     for command in situation.commands:

@@ -7,10 +7,10 @@ from typing import Generic, NamedTuple, TypeVar
 from elf.model.entries import Entry, Guard, Heuristic, When
 from elf.policy import globs
 from elf.policy.keywords import fold, has_keyword
+from elf.policy.parsed_call import ParsedCall
 from elf.policy.patterns import has_any_flag, pattern
 from elf.policy.predicates import PREDICATES
 from elf.policy.regexes import RegexSet
-from elf.policy.situation import Situation
 from elf.policy.trigger_index import Trigger, TriggerIndex
 from elf.shell.commands import Command
 from elf.shell.touched import read_by, written_by
@@ -50,7 +50,7 @@ class Triggers(Generic[Triggered]):
         }
         return [self._entries[position] for position in sorted(positions)]
 
-    def on_call(self, situation: Situation) -> list[tuple[Entry[Triggered], Firing]]:
+    def on_call(self, situation: ParsedCall) -> list[tuple[Entry[Triggered], Firing]]:
         """Each entry that holds, once, with the first thing that it holds for."""
         if not self._all:
             return []
@@ -68,7 +68,7 @@ class _Evaluation:
     """One call, put to the triggers that the index picks for it."""
 
     def __init__(
-        self, index: TriggerIndex, situation: Situation, path_tools: Collection[str]
+        self, index: TriggerIndex, situation: ParsedCall, path_tools: Collection[str]
     ) -> None:
         self._index = index
         self._situation = situation

@@ -98,7 +98,7 @@ def start_download(home: Home, settings: Settings) -> bool:
         return False
     try:
         private_file(locations.attempt_file(home, settings.model)).write_bytes(b"")
-        _detach(["-m", "elf.recall.downloader", str(home.data), settings.model], home.models)
+        _detach(["-m", "elf.recall.download_process", str(home.data), settings.model], home.models)
     except OSError:
         return False  # the status stays "missing", and `elf model pull` will name the cause
     return True

@@ -10,8 +10,7 @@ from elf.compiler.naming import names_in, numbered
 from elf.compiler.parse import parse_entries
 from elf.compiler.schemas import modeline
 from elf.compiler.writer import body_from, default_name
-from elf.compiler.yaml.writer import to_data, to_yaml
-from elf.learning.drafts import Draft, draft_id, pending_drafts
+from elf.learning.drafts.queue import Draft, draft_id, pending_drafts
 from elf.learning.search import index_learnings
 from elf.model.entries import PROJECT, Body, Entry, Kind, Rewrite
 from elf.model.errors import ElfError, UsageError
@@ -22,6 +21,7 @@ from elf.review.editing import create
 from elf.store.drafts import Drafts
 from elf.store.journal import Journal
 from elf.store.learnings import Learnings
+from elf.syntax.yaml.writer import to_data, to_yaml
 from elf.workspace.project import Workspace
 
 

@@ -9,9 +9,6 @@ from elf.compiler.entry_file import EntryFile
 from elf.compiler.naming import bare_name, names_in, require_safe_name
 from elf.compiler.tree import folder_of
 from elf.compiler.writer import default_name
-from elf.compiler.yaml.edits import saved_like
-from elf.compiler.yaml.encoding import decode
-from elf.compiler.yaml.reader import read_file
 from elf.model.entries import BUILTIN, PROJECT, Body, Entry, Kind
 from elf.model.errors import Problem, UsageError
 from elf.model.rulebook import Parsed, Rulebook
@@ -22,6 +19,9 @@ from elf.review.check.findings import Flaw, located
 from elf.review.check.references import duplicate_ids, unknown_superseded
 from elf.review.check.similar import near_duplicates_of
 from elf.review.check.text import text_problems
+from elf.syntax.encoding import decode
+from elf.syntax.yaml.edits import saved_like
+from elf.syntax.yaml.reader import read_file
 
 
 class RefusedError(UsageError):

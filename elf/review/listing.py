@@ -7,11 +7,11 @@ from typing import Any
 
 from elf.compiler.catalog import Catalog
 from elf.compiler.entry_file import EntryFile
-from elf.compiler.yaml.reader import read_file
-from elf.compiler.yaml.writer import to_data
 from elf.git.trees import Blob
 from elf.git.worktree import entries_are_in_place, entries_at_head
 from elf.model.entries import BUILTIN, PROJECT, Body, Entry, Kind, Memory, Rewrite, retired_by
+from elf.syntax.yaml.reader import read_file
+from elf.syntax.yaml.writer import to_data
 from elf.workspace.project import Workspace
 from elf.workspace.stamps import stamp
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 from elf.compiler.catalog import Catalog
-from elf.compiler.settings.resolution import resolve
 from elf.git import remotes
 from elf.git.branches import default_remote, remote_branch
 from elf.git.mirrors import fetch_source, is_branch, pinned_commit
@@ -11,6 +10,7 @@ from elf.git.process import DEFAULT_TIMEOUT, without_credentials
 from elf.model.errors import ElfError, Problem
 from elf.model.settings import Settings, Source
 from elf.review.sync_pins import move_pin
+from elf.settings.resolution import resolve
 from elf.workspace.mirrors import Mirror
 from elf.workspace.project import Workspace
 

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from elf.compiler.settings.resolution import explain, project_settings
-from elf.compiler.yaml.encoding import decode_exactly, encode_exactly
 from elf.model.errors import ElfError
 from elf.model.settings import Source
+from elf.settings.resolution import explain, project_settings
+from elf.syntax.encoding import decode_exactly, encode_exactly
 from elf.workspace.files import write_atomically
 from elf.workspace.project import Workspace
 

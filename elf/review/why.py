@@ -9,7 +9,6 @@ from elf.compiler.catalog import Catalog
 from elf.compiler.freshness import Freshness
 from elf.compiler.overlay.merge import bodies, parse_blob
 from elf.compiler.overlay.pending import pending
-from elf.compiler.yaml.writer import to_data
 from elf.git.history import FileChange, cut_off_commits, file_history
 from elf.git.mirrors import pinned_commit
 from elf.git.process import without_credentials
@@ -20,6 +19,7 @@ from elf.model.entries import BUILTIN, GLOBAL, PROJECT, Body, Entry
 from elf.model.errors import ElfError
 from elf.model.settings import Settings
 from elf.review.listing import listed
+from elf.syntax.yaml.writer import to_data
 from elf.workspace.mirrors import Mirror
 from elf.workspace.project import Workspace
 

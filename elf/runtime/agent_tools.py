@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import Any, TypeVar, get_args
 
-from elf.learning.extract import extract
-from elf.learning.metrics import metrics
+from elf.learning.reports.extract import extract
+from elf.learning.reports.metrics import metrics
 from elf.model.entries import GLOBAL, PROJECT, Entry, Heuristic, Kind, MemoryType, Rule
 from elf.model.errors import ElfError, UsageError
 from elf.model.items import Item

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from elf.exchange.loaded import HostFiles
+from elf.hosts.instructions import HostFiles
 from elf.model.entries import PRIVATE
 from elf.model.events import ToolCall
 from elf.model.items import Item

@@ -18,7 +18,7 @@ from elf.runtime.blocks import Block
 from elf.runtime.recorder import GUARD_WAIT
 from elf.runtime.requests import parse_event
 from elf.runtime.services import Moment, Services
-from elf.store.database import StoreDamagedError, despite_damage
+from elf.store.database import StoreDamagedError, retry_after_damage
 from elf.workspace.paths import project_path
 from elf.workspace.project import Workspace
 
@@ -226,7 +226,7 @@ class Engine:
 
     def _safely(self, consequence: str, work: Callable[[], T]) -> T | None:
         with self._contained(consequence):
-            return despite_damage(work)
+            return retry_after_damage(work)
         return None
 
     @contextmanager

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from elf.exchange.loaded import HostFiles
+from elf.hosts.instructions import HostFiles
 from elf.model.decisions import Decision
 from elf.model.events import ToolCall
 from elf.model.hits import Hit

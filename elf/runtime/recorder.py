@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from elf.runtime.notices import Notices
-from elf.store.database import WAIT_SECONDS, StoreBusyError, despite_damage
+from elf.store.database import WAIT_SECONDS, StoreBusyError, retry_after_damage
 from elf.store.journal import Journal
 
 T = TypeVar("T")
@@ -65,7 +65,7 @@ class Recorder:
 
     def _attempt(self, work: Callable[[], T]) -> T | None:
         try:
-            return despite_damage(work)
+            return retry_after_damage(work)
         except StoreBusyError:
             raise
         except Exception as error:

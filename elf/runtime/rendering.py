@@ -67,8 +67,8 @@ class Renderer:
                 self._sandbox = None
 
     def _render_override(self, override: Path, values: Mapping[str, Any]) -> str:
-        from elf.compiler.yaml.encoding import decode
         from elf.runtime.sandbox import Sandbox
+        from elf.syntax.encoding import decode
 
         root = self._workspace.root
         if override.is_relative_to(self._workspace.entries):

@@ -14,11 +14,11 @@ from pathlib import Path
 from typing import Any, Literal
 
 from elf.compiler.catalog import Catalog
-from elf.compiler.yaml.writer import to_yaml
 from elf.recall.models import model_status
 from elf.review.accept import Review
 from elf.runtime.engine import Engine
 from elf.store.journal import Journal
+from elf.syntax.yaml.writer import to_yaml
 from elf.workspace.files import bundled
 from elf.workspace.home import Home
 from elf.workspace.project import Workspace

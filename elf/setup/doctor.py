@@ -8,17 +8,17 @@ from contextlib import closing
 from pathlib import Path
 
 from elf.compiler.catalog import Catalog
-from elf.compiler.settings.resolution import explain, resolve
 from elf.model.entries import BUILTIN, Kind
 from elf.model.errors import ElfError
 from elf.recall.models import model_status
-from elf.setup.changes import content
+from elf.settings.resolution import explain, resolve
 from elf.setup.findings import Finding
 from elf.setup.ignores import hidden_files
 from elf.setup.programs import DEFAULT_COMMAND, check_engine, check_opencode
 from elf.setup.wiring import Wiring
 from elf.store.opening import journal_of
 from elf.store.sessions import Sessions
+from elf.workspace.changes import content
 from elf.workspace.project import Workspace
 
 _SHOWN_PROBLEMS = 10

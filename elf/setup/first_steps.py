@@ -4,12 +4,12 @@ import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from elf.compiler.settings.resolution import resolve
 from elf.exchange.discovery import importable
 from elf.exchange.imported import LEDGER, entry_sources
 from elf.model.entries import Kind
 from elf.model.errors import ElfError
 from elf.recall.models import pull_model
+from elf.settings.resolution import resolve
 from elf.setup.findings import Finding
 from elf.setup.ignores import hidden_files
 from elf.setup.install import entries_folder

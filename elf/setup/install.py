@@ -4,10 +4,10 @@ from collections.abc import Collection
 from pathlib import Path
 
 from elf.compiler.overlay.versions import pending_settings
+from elf.hosts.claude.wiring import ClaudeCode
+from elf.hosts.opencode.wiring import OpenCode
 from elf.model.version import FORMAT
-from elf.setup.changes import Change, content, refuse_outside
-from elf.setup.claude import ClaudeCode
-from elf.setup.opencode import OpenCode
+from elf.workspace.changes import Change, content, refuse_outside
 from elf.workspace.config_files import ELF_CONFIGS
 from elf.workspace.project import Workspace
 

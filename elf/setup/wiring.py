@@ -7,13 +7,13 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from elf.compiler.jsonc import Jsonc, JsonError
-from elf.compiler.settings.claude import hooked_events
-from elf.compiler.settings.opencode import options_path, plugin_entries, with_variables
-from elf.setup.claude import EVENTS, ClaudeCode
+from elf.hosts.claude.config import hooked_events
+from elf.hosts.claude.wiring import EVENTS, ClaudeCode
+from elf.hosts.opencode.config import options_path, plugin_entries, with_variables
+from elf.hosts.opencode.wiring import SHIPPED_SHIM, OpenCode, shim_version, stale_shim_files
 from elf.setup.findings import Finding
-from elf.setup.opencode import SHIPPED_SHIM, OpenCode, shim_version, stale_shim_files
 from elf.setup.programs import DEFAULT_COMMAND
+from elf.syntax.jsonc import Jsonc, JsonError
 from elf.workspace.project import Workspace
 
 

@@ -40,7 +40,7 @@ class StoreDamagedError(StoreError):
     """The file was corrupt and has been put out of the way. Trying again starts afresh."""
 
 
-def despite_damage(work: Callable[[], T]) -> T:
+def retry_after_damage(work: Callable[[], T]) -> T:
     try:
         return work()
     except StoreDamagedError:
@@ -50,7 +50,7 @@ def despite_damage(work: Callable[[], T]) -> T:
 def retried_after_damage(work: Callable[P, T]) -> Callable[P, T]:
     @wraps(work)
     def retried(*args: P.args, **kwargs: P.kwargs) -> T:
-        return despite_damage(lambda: work(*args, **kwargs))
+        return retry_after_damage(lambda: work(*args, **kwargs))
 
     return retried
 

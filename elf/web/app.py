@@ -14,15 +14,15 @@ from jinja2 import StrictUndefined
 from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
-from elf.compiler.yaml.reader import MAX_FILE_BYTES
-from elf.compiler.yaml.writer import to_yaml
-from elf.learning.log import timestamp
+from elf.learning.capture.log import timestamp
 from elf.model.entries import Kind
 from elf.model.errors import ElfError, UsageError
 from elf.model.progress import Progress
 from elf.review.accept import Review
 from elf.review.listing import listed
 from elf.runtime.services import Services
+from elf.syntax.yaml.reader import MAX_FILE_BYTES
+from elf.syntax.yaml.writer import to_yaml
 from elf.web import editor, entries, overview, review, trial
 from elf.web.access import ADDRESS, Access
 from elf.web.site import Site, page

@@ -4,11 +4,11 @@ from flask import Blueprint, Response, abort
 
 from elf.compiler.entry_file import EntryFile
 from elf.compiler.freshness import Freshness, subjects
-from elf.compiler.yaml.writer import to_yaml
 from elf.model.entries import BUILTIN, GLOBAL, PROJECT, Body, Entry, Kind, Memory, superseded_ids
 from elf.model.errors import ElfError
 from elf.review.listing import listed, selected, successors
 from elf.review.why import why
+from elf.syntax.yaml.writer import to_yaml
 from elf.web.paging import paged
 from elf.web.site import page, services, typed
 

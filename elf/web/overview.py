@@ -2,7 +2,7 @@
 
 from flask import Blueprint, Response, request
 
-from elf.learning.metrics import Day, metrics
+from elf.learning.reports.metrics import Day, metrics
 from elf.review.listing import selected
 from elf.web.charts import Chart, chart
 from elf.web.paging import paged

@@ -3,12 +3,12 @@
 from flask import Blueprint, abort, request
 from werkzeug.wrappers import Response
 
-from elf.compiler.yaml.writer import to_yaml
-from elf.learning.drafts import Draft
-from elf.learning.library import Library
+from elf.learning.drafts.queue import Draft
+from elf.learning.reports.library import Library
 from elf.model.errors import ElfError, UsageError
 from elf.model.learnings import KINDS
 from elf.review.accept import Review
+from elf.syntax.yaml.writer import to_yaml
 from elf.web.paging import needed, paged
 from elf.web.site import go_to, page, services, tell, typed
 

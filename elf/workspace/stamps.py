@@ -25,7 +25,7 @@ def stamp(path: Path | str) -> str:
         return MISSING
 
 
-class Tripwire:
+class StampCheck:
     """Says whether some paths still have their stamps, several times faster than taking them."""
 
     def __init__(self, stamps: Mapping[str, str]) -> None:

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, note
 from hypothesis import strategies as st
 
-from elf.compiler.jsonc import Jsonc, JsonError
+from elf.syntax.jsonc import Jsonc, JsonError
 
 GAPS = st.lists(st.sampled_from([" ", "\n", "\r\n", "\t", "// a, ]\n", '/* "b" */']), max_size=3)
 SCALARS = st.sampled_from(

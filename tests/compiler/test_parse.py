@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from elf.compiler.parse import parse_entries
-from elf.compiler.yaml.reader import MAX_FILE_BYTES
 from elf.model.entries import Example, Guard, Heuristic, Memory, Rewrite, Rule, When
+from elf.syntax.yaml.reader import MAX_FILE_BYTES
 
 GUARD = """\
 text: Déploys go through CI – always.

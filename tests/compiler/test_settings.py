@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from elf.compiler.settings.resolution import resolve
 from elf.model.settings import Llm, Settings
+from elf.settings.resolution import resolve
 from elf.workspace.config_files import config_files
 from tests.support.project import write
 

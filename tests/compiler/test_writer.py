@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from elf.compiler.naming import is_safe_name, slug
 from elf.compiler.parse import parse_entries
 from elf.compiler.writer import WhollyPrivateError, add_entry, body_from, remove_entry
-from elf.compiler.yaml.writer import to_data, to_yaml
 from elf.model.entries import Guard, Kind, Memory, Rule, When
 from elf.model.errors import ElfError, UsageError
+from elf.syntax.yaml.writer import to_data, to_yaml
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "a1B2c3"
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from elf.exchange.loaded import HostFiles
+from elf.hosts.instructions import HostFiles
 
 CURSOR = ".cursor/rules/deep/style.mdc"
 COPILOT = ".github/instructions/style.instructions.md"

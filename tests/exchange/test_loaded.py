@@ -1,8 +1,8 @@
 import pytest
 
-from elf.exchange.contents import Contents
 from elf.exchange.discovery import importable
-from elf.exchange.loaded import HostFiles
+from elf.hosts.contents import Contents
+from elf.hosts.instructions import HostFiles
 from tests.support.project import write
 
 HOSTS = ["opencode-1", "opencode-2", "claude"]

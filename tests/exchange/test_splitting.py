@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from elf.exchange.reading.markdown import Line
-from elf.exchange.reading.parts import split
-from elf.exchange.reading.sections import sections_of
+from elf.exchange.formats.markdown import Line
+from elf.exchange.formats.parts import split
+from elf.exchange.formats.sections import sections_of
 from elf.exchange.report import FileReport
 
 

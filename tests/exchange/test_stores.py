@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from elf.exchange.reading.patterns import path_globs, spellings
+from elf.exchange.formats.patterns import path_globs, spellings
 from elf.policy.globs import matches
 from elf.store.journal import Journal
 from elf.store.learnings import Learnings

@@ -4,11 +4,11 @@ from pathlib import Path
 import pytest
 from markdown_it import MarkdownIt
 
-from elf.compiler.yaml.reader import read_yaml
 from elf.git.trees import Blob
 from elf.review.diff.comparison import compare
 from elf.review.diff.formats import NO_CHANGE
 from elf.runtime.engine import Engine
+from elf.syntax.yaml.reader import read_yaml
 from tests.support.team import DEPLOY_GUARD, FOLDER, change, state
 
 BUN = "from: [npm install]\nto: bun add\nmode: apply\n"

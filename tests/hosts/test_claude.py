@@ -7,8 +7,9 @@ import sys
 
 import pytest
 
-from elf.hosts import claude, claude_payloads
+from elf.hosts.claude import payloads
 from elf.runtime.engine import Engine
+from elf.serve import hook as claude
 from tests.support.project import write
 
 NO_DEPLOY = "text: Deploys go through CI.\nwhen: {command: fly deploy}\ninstead: gh workflow run"
@@ -169,10 +170,8 @@ def test_a_failures_output_triggers_heuristics(project, hook):
     ],
 )
 def test_a_result_is_a_failure_only_when_claude_code_says_so(call, result, fields):
-    translate = (
-        claude_payloads.failure_fields if "error" in result else claude_payloads.success_fields
-    )
-    assert translate(call | result) == claude_payloads.call_fields(call) | fields
+    translate = payloads.failure_fields if "error" in result else payloads.success_fields
+    assert translate(call | result) == payloads.call_fields(call) | fields
 
 
 def test_rules_over_the_cap_are_left_out_whole_and_named(project, hook):

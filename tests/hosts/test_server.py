@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from elf.hosts.server import MAX_LINE_BYTES
+from elf.serve.stdio import MAX_LINE_BYTES
 from tests.support.project import ids
 
 

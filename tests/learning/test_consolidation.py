@@ -5,8 +5,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from elf.learning.answers import read_answer
-from elf.learning.twins import are_twins
+from elf.learning.consolidation.answers import read_answer
+from elf.learning.duplicates import are_twins
 
 FACT = "The ledger service must be running before the invoice tests."
 MEMORY = {

@@ -2,7 +2,7 @@
 
 import pytest
 
-from elf.learning.corrections import find_correction, wording
+from elf.learning.capture.corrections import find_correction, wording
 
 CORRECTIONS = [
     ("no, use pnpm instead of npm", "npm", "pnpm"),

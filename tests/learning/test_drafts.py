@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from elf.learning.drafts import offer_draft
+from elf.learning.drafts.queue import offer_draft
 from elf.model.entries import Guard, When
 from elf.model.errors import UsageError
 from elf.review.accept import Review

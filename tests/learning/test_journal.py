@@ -7,7 +7,8 @@ from dataclasses import replace
 
 import pytest
 
-from elf.learning import cleanup, log
+from elf.learning import cleanup
+from elf.learning.capture import log
 from elf.learning.cleanup import DAY
 from elf.model.decisions import Decision
 from elf.model.events import Event, ToolCall

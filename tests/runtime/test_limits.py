@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from elf.compiler.yaml import builder as yaml_builder
-from elf.compiler.yaml import reader as yaml_reader
-from elf.hosts.server import MAX_LINE_BYTES
 from elf.recall.query import LONGEST_QUERY
 from elf.runtime import sandbox
+from elf.serve.stdio import MAX_LINE_BYTES
 from elf.shell import limits as shell
 from elf.store.corpus import LONGEST_TEXT
+from elf.syntax.yaml import builder as yaml_builder
+from elf.syntax.yaml import reader as yaml_reader
 from tests.support.project import ids
 
 MANUAL = Path(__file__).parents[2] / "docs" / "troubleshooting.md"

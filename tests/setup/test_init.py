@@ -6,9 +6,9 @@ import subprocess
 
 import pytest
 
-from elf.compiler.jsonc import Jsonc
-from elf.setup.claude import EVENTS
-from elf.setup.opencode import SHIPPED_SHIM
+from elf.hosts.claude.wiring import EVENTS
+from elf.hosts.opencode.wiring import SHIPPED_SHIM
+from elf.syntax.jsonc import Jsonc
 from tests.support.project import Project, write
 
 ENTRY = ["./elf/plugin", {}]

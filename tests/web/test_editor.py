@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from elf.compiler.yaml.reader import MAX_FILE_BYTES
 from elf.model.entries import Kind
+from elf.syntax.yaml.reader import MAX_FILE_BYTES
 
 FILE = ".opencode/elf/rules/money.yaml"
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "a1B2c3"

@@ -3,7 +3,7 @@ from pathlib import Path, PurePosixPath
 
 import pytest
 
-from elf.learning.log import file_named
+from elf.learning.capture.log import file_named
 from elf.model.errors import UsageError
 from elf.workspace.home import Home
 from elf.workspace.paths import project_path

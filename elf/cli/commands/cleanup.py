@@ -6,7 +6,7 @@ from elf.cli.journal import entries_in_force, pass_journal, settings_of
 from elf.cli.options import json_option
 from elf.cli.output import print_json, say
 from elf.learning.cleanup import clean_up
-from elf.learning.metrics import unused_entries
+from elf.learning.reports.metrics import unused_entries
 from elf.store.journal import Journal
 from elf.workspace.project import Workspace
 

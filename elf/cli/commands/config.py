@@ -5,7 +5,7 @@ import click
 
 from elf.cli.options import json_option, pass_workspace
 from elf.cli.output import print_json, print_table, warn
-from elf.compiler.settings.resolution import explain
+from elf.settings.resolution import explain
 from elf.workspace.project import Workspace
 
 

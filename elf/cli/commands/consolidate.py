@@ -5,9 +5,9 @@ import click
 from elf.cli.journal import pass_journal, settings_of
 from elf.cli.options import count_option, json_option
 from elf.cli.output import print_json, say, warn
-from elf.learning.consolidation import Consolidation
-from elf.learning.library import described
-from elf.learning.llm import ask, configured
+from elf.learning.consolidation.job import Consolidation
+from elf.learning.consolidation.llm import ask, configured
+from elf.learning.reports.library import described
 from elf.runtime.rendering import Renderer
 from elf.store.journal import Journal
 from elf.store.learnings import Learnings

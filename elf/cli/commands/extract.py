@@ -3,8 +3,8 @@ import click
 from elf.cli.journal import pass_journal
 from elf.cli.options import json_option
 from elf.cli.output import print_json, say
-from elf.learning.drafts import offer_workflows
-from elf.learning.extract import extract
+from elf.learning.drafts.queue import offer_workflows
+from elf.learning.reports.extract import extract
 from elf.review.accept import Review
 from elf.store.journal import Journal
 from elf.store.learnings import Learnings

@@ -5,11 +5,11 @@ import click
 
 from elf.cli.options import json_option, pass_workspace
 from elf.cli.output import print_json, say, warn
-from elf.compiler.yaml.encoding import mended
 from elf.model.errors import UsageError
 from elf.model.events import ToolCall
 from elf.runtime.preview import CallPreview, preview_call
 from elf.runtime.services import Services
+from elf.syntax.encoding import mended
 from elf.workspace.project import Workspace
 
 

@@ -3,7 +3,7 @@
 import click
 
 from elf.cli.options import project_option
-from elf.hosts import claude
+from elf.serve import hook
 
 
 @click.command()
@@ -22,4 +22,4 @@ def command(ctx: click.Context, host: str) -> None:
       echo '{"hook_event_name": "SessionStart"}' | elf hook claude
     """
     folder = ctx.meta.get("elf.project")
-    claude.main([host, "--project", folder] if folder else [host])
+    hook.main([host, "--project", folder] if folder else [host])

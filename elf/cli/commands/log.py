@@ -6,7 +6,7 @@ import click
 from elf.cli.journal import pass_journal
 from elf.cli.options import count_option
 from elf.cli.output import say
-from elf.learning.log import summary, to_line
+from elf.learning.capture.log import summary, to_line
 from elf.store.journal import Journal
 from elf.store.observations import Observations
 from elf.workspace.project import Workspace

@@ -6,7 +6,7 @@ import click
 from elf.cli.journal import entries_in_force, pass_journal, settings_of
 from elf.cli.options import count_option, json_option
 from elf.cli.output import print_json, print_table, say
-from elf.learning.metrics import Metrics, metrics
+from elf.learning.reports.metrics import Metrics, metrics
 from elf.store.journal import Journal
 from elf.workspace.project import Workspace
 

@@ -2,8 +2,8 @@ import click
 
 from elf.cli.options import json_option, pass_workspace, project_option
 from elf.cli.output import print_json, progress_bar, say
-from elf.compiler.settings.resolution import resolve
 from elf.recall.models import pull_model
+from elf.settings.resolution import resolve
 from elf.workspace.project import Workspace
 
 

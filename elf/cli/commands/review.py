@@ -6,11 +6,11 @@ import click
 from elf.cli.journal import pass_journal
 from elf.cli.options import json_option
 from elf.cli.output import print_json, say, warn
-from elf.compiler.yaml.writer import to_yaml
-from elf.learning.drafts import Draft
+from elf.learning.drafts.queue import Draft
 from elf.model.errors import UsageError
 from elf.review.accept import Review, described
 from elf.store.journal import Journal
+from elf.syntax.yaml.writer import to_yaml
 from elf.workspace.project import Workspace
 
 

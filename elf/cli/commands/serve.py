@@ -1,7 +1,7 @@
 import click
 
 from elf.cli.options import pass_workspace
-from elf.hosts.server import serve
+from elf.serve.stdio import serve
 from elf.workspace.project import Workspace
 
 

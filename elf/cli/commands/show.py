@@ -3,8 +3,8 @@ import click
 from elf.cli.options import json_option, pass_workspace
 from elf.cli.output import print_json, progress_bar, say
 from elf.compiler.catalog import Catalog
-from elf.compiler.yaml.writer import to_yaml
 from elf.review.listing import listed
+from elf.syntax.yaml.writer import to_yaml
 from elf.workspace.project import Workspace
 
 

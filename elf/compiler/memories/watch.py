@@ -15,7 +15,7 @@ from elf.model.entries import GLOBAL, PROJECT, Kind
 from elf.model.errors import Problem
 from elf.model.progress import Progress
 from elf.workspace.project import Workspace
-from elf.workspace.stamps import MISSING, Tripwire, stamp, survey
+from elf.workspace.stamps import MISSING, StampCheck, stamp, survey
 
 if TYPE_CHECKING:
     from elf.compiler.memories.background import BackgroundCompile
@@ -43,7 +43,7 @@ class MemoryWatch:
         self._may_fork = resident
         self._roots = {origin: folder_of(workspace, origin) for origin in (PROJECT, GLOBAL)}
         self._listings: dict[str, dict[str, str]] = {}
-        self._tripwire = Tripwire({})
+        self._stamp_check = StampCheck({})
         self._settled: _Settled | None = None
         self._child: BackgroundCompile | None = None
 
@@ -56,7 +56,7 @@ class MemoryWatch:
         large = self.is_large()
         if large and hurried and not self._listings:
             return
-        if not (self._listings and self._tripwire.is_intact()):
+        if not (self._listings and self._stamp_check.is_intact()):
             self._list(self._listings if large else {})
         self._catch_up(compiled)
 
@@ -133,7 +133,7 @@ class MemoryWatch:
             for name, seen in listing.items()
             if name[-1] == "/" or not large
         }
-        self._tripwire = Tripwire(stamps)
+        self._stamp_check = StampCheck(stamps)
 
     def _catch_up(self, compiled: Compiled) -> None:
         self.wait(0)

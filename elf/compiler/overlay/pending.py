@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from elf.compiler.overlay.merge import Incoming, differing, parse_blob
-from elf.compiler.yaml.reader import read_yaml
 from elf.git.proposed import ProposedFile, new_name, proposed_files
 from elf.git.trees import Blob, Versions
 from elf.model.entries import Body, Entry, Kind
+from elf.syntax.yaml.reader import read_yaml
 from elf.workspace.project import ENTRIES_FOLDER, Workspace
 from elf.workspace.proposals import Proposal, forget, proposals, remember
 from elf.workspace.stamps import is_entry_file

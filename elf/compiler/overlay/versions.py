@@ -143,7 +143,7 @@ def _follow(
 
 def _place_of(workspace: Workspace, setting: str) -> tuple[str, int]:
     """The file and line that set it, or the variable. Slow, so it is only for a problem."""
-    from elf.compiler.settings.resolution import explain
+    from elf.settings.resolution import explain
 
     source = explain(workspace)[0][setting].source
     file, _, line = source.rpartition(":")

@@ -7,12 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from elf.compiler.tree import folder_of
-from elf.compiler.validate import closest
-from elf.compiler.yaml.encoding import decode
-from elf.compiler.yaml.reader import MAX_FILE_BYTES, read_file
 from elf.model.entries import GLOBAL, PROJECT, Kind
 from elf.model.errors import Problem
 from elf.review.check.text import text_problems
+from elf.syntax.encoding import decode
+from elf.syntax.validate import closest
+from elf.syntax.yaml.reader import MAX_FILE_BYTES, read_file
 from elf.workspace.project import Workspace
 from elf.workspace.stamps import is_entry_file, walk
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from elf.compiler.yaml.document import Document
-from elf.compiler.yaml.reader import read_file, read_yaml
 from elf.model.entries import BUILTIN, GLOBAL, PROJECT, Body, Entry
 from elf.model.errors import KeyPath, Problem, Severity
+from elf.syntax.yaml.document import Document
+from elf.syntax.yaml.reader import read_file, read_yaml
 
 
 @dataclass(frozen=True)

@@ -10,15 +10,15 @@ from itertools import islice
 from pathlib import Path
 
 from elf.compiler.parse import duplicate_id
-from elf.compiler.validate import closest
-from elf.compiler.yaml.encoding import decode
-from elf.compiler.yaml.reader import read_file
 from elf.git.worktree import project_files
 from elf.model.entries import PROJECT, Body, Entry, Guard, Heuristic, Memory, superseded_ids
 from elf.model.errors import KeyPath, Problem
 from elf.model.settings import Settings
 from elf.policy import globs
 from elf.review.check.findings import Flaw
+from elf.syntax.encoding import decode
+from elf.syntax.validate import closest
+from elf.syntax.yaml.reader import read_file
 from elf.workspace.config_files import config_files
 from elf.workspace.paths import is_absolute
 from elf.workspace.project import Workspace

@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from jinja2 import Environment, TemplateSyntaxError
 
-from elf.compiler.yaml.encoding import decode
-from elf.compiler.yaml.reader import read_file
 from elf.model.errors import Problem
+from elf.syntax.encoding import decode
+from elf.syntax.yaml.reader import read_file
 from elf.workspace.project import Workspace
 
 

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from elf.compiler.yaml.reader import read_yaml
 from elf.model.errors import Problem
 from elf.privacy.invisible import invisible_characters
 from elf.privacy.redaction import find_secrets
+from elf.syntax.yaml.reader import read_yaml
 
 NOT_A_SECRET = "pragma: allowlist secret"  # the comment that secret scanners know
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import asdict, replace
 from typing import Any
 
-from elf.compiler.yaml.writer import to_data
 from elf.git.branches import default_branch
 from elf.git.ignore_rules import ignore_rules
 from elf.git.process import without_credentials
@@ -18,6 +17,7 @@ from elf.review.diff.guards import weakenings
 from elf.review.diff.report import EntryChange, PromptSize, Replay, Report, SettingChange, Weakening
 from elf.review.diff.sides import Files, Side, committed_files, entry_name, read_sides, with_changes
 from elf.review.diff.stale import stale_by_commits, stale_by_deletions
+from elf.syntax.yaml.writer import to_data
 from elf.workspace.config_files import HOST_CONFIGS, PROJECT_CONFIGS
 from elf.workspace.project import Workspace
 

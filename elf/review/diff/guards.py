@@ -1,11 +1,9 @@
 """Which guards a change weakens. What cannot be shown to be as strict as before is reported."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
-from typing import Any
 
 from elf.compiler.assemble import in_scope
 from elf.model.entries import PROJECT, Entry, Guard, When
@@ -13,10 +11,8 @@ from elf.model.fields import Strings
 from elf.policy.policy import WRITING_TOOLS
 from elf.review.diff.report import Outcomes, Weakening
 from elf.review.diff.sides import Side
-from elf.workspace.project import ENTRIES_FOLDER
+from elf.review.diff.wiring import unhookings
 
-_SHIM = f"{ENTRIES_FOLDER}/plugin/index.js"
-_DEFAULT_TIMEOUT_MS = 5000  # the shim's
 _STRICTNESS = ("allow", "warn", "block")
 _ANY_OF = ("prompt", "keywords", "flags", "args", "output", "paths", "tools", "directory")
 
@@ -27,9 +23,7 @@ def weakenings(before: Side, after: Side, outcomes: Outcomes) -> list[Weakening]
         was, now = (_STRICTNESS.index(side.decision) for side in (outcome.before, outcome.after))
         for id in outcome.before.guards if now < was else ():
             escaped[id].append(outcome.subject)
-    found = [*_of_the_plugin(before, after), *_of_unread_sources(before, after)]
-    if before.guards_claude_code and not after.guards_claude_code:
-        found.append(Weakening("hooks", "Claude Code no longer asks ELF, so no guard applies"))
+    found = [*unhookings(before, after), *_of_unread_sources(before, after)]
     for guard in before.rulebook.guards:
         is_unknown = guard.origin in after.unread_sources
         if not is_unknown and (guard.id in escaped or not _is_upheld(guard, after)):
@@ -96,26 +90,6 @@ def _reason(guard: Entry[Guard], after: Side) -> str:
     if guard.origin not in (PROJECT, *(source.name for source in book.settings.sources)):
         return "its source was dropped"
     return "removed"
-
-
-def _of_the_plugin(before: Side, after: Side) -> Iterator[Weakening]:
-    if before.plugin is None:
-        return
-    if after.plugin is None or (_SHIM in before.files and _SHIM not in after.files):
-        yield Weakening("plugin", "OpenCode no longer loads ELF, so no guard applies")
-        return
-    for option in ("command", "directory"):
-        if before.plugin.get(option) != after.plugin.get(option):
-            yield Weakening(option, "the plugin now starts another engine, or for another folder")
-    if _patience(after.plugin) < min(_patience(before.plugin), _DEFAULT_TIMEOUT_MS):
-        yield Weakening("timeout_ms", "a call runs unchecked when its answer takes longer")
-
-
-def _patience(plugin: Mapping[str, Any]) -> float:
-    with suppress(TypeError, ValueError, OverflowError):
-        if (timeout := float(plugin.get("timeout_ms", 0))) > 0:
-            return timeout
-    return _DEFAULT_TIMEOUT_MS
 
 
 def _of_unread_sources(before: Side, after: Side) -> Iterator[Weakening]:

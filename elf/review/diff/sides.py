@@ -6,21 +6,21 @@ from dataclasses import dataclass
 from typing import Any
 
 from elf.compiler.assemble import assemble
-from elf.compiler.jsonc import Jsonc, JsonError
 from elf.compiler.overlay.merge import blob_file
 from elf.compiler.overlay.versions import Overlaid, add_sources, is_of_kinds
-from elf.compiler.settings.claude import hooked_events
-from elf.compiler.settings.layers import PLUGIN_ONLY, setting_name
-from elf.compiler.settings.opencode import options_path, plugin_entries
-from elf.compiler.settings.resolution import project_settings
 from elf.compiler.sources import SourceFile
 from elf.compiler.tree import entry_files
 from elf.git.remotes import fetching
 from elf.git.trees import Blob, files_at
+from elf.hosts.claude.config import hooked_events
+from elf.hosts.opencode.config import options_path, plugin_entries
 from elf.model.entries import BUILTIN, Kind
 from elf.model.errors import ElfError
 from elf.model.rulebook import Parsed, Rulebook
 from elf.model.settings import Configuration, Settings
+from elf.settings.layers import PLUGIN_ONLY, setting_name
+from elf.settings.resolution import project_settings
+from elf.syntax.jsonc import Jsonc, JsonError
 from elf.workspace.config_files import (
     CLAUDE_SETTINGS,
     HOST_CONFIGS,

@@ -7,7 +7,7 @@ import { test } from "node:test"
 import { setTimeout as sleep } from "node:timers/promises"
 import { fileURLToPath } from "node:url"
 
-const source = readFileSync(new URL("../../../elf/hosts/plugin/index.js", import.meta.url))
+const source = readFileSync(new URL("../../../elf/hosts/opencode/plugin/index.js", import.meta.url))
 const { default: plugin } = await import(`data:text/javascript;base64,${source.toString("base64")}`)
 const PUPPET = [process.execPath, fileURLToPath(new URL("puppet.mjs", import.meta.url))]
 const SHORT = { timeout_ms: 1000 }

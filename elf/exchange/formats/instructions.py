@@ -1,0 +1,118 @@
+"""Read a Markdown rules file: AGENTS.md, a Cursor rule, Copilot instructions and their like."""
+
+import os
+import re
+from collections.abc import Sequence
+
+from elf.exchange.formats.activation import Activation, activation_of
+from elf.exchange.formats.frontmatter import read_frontmatter
+from elf.exchange.formats.markdown import Line, blocks, fences, joined, span
+from elf.exchange.formats.sections import Section, sections_of
+from elf.exchange.formats.table import Format, Place
+from elf.exchange.formats.visible import unwrap, visible_lines
+from elf.exchange.pieces import Piece, Reading
+from elf.exchange.text import redacted
+from elf.syntax import includes
+from elf.workspace.paths import is_inside
+
+_DOCUMENTS = ("", ".md", ".mdc", ".markdown", ".txt")
+_RULER_SOURCE = re.compile(r"<!-- Source: (\S*\.ruler/.+?) -->")
+
+
+def read_instructions(reading: Reading, place: Place, raw: Sequence[str]) -> None:
+    source, report = reading.source, reading.report
+    raw = unwrap(raw, 0, report)
+    frontmatter = read_frontmatter(raw)
+    report.layout(range(1, frontmatter.end + 1))
+    raw = unwrap(raw, frontmatter.end, report)
+    activation = source.inherited or activation_of(place, source.path, frontmatter, report)
+    lines = [Line(*numbered) for numbered in enumerate(raw, 1)][frontmatter.end :]
+    lines = visible_lines(_without_ruler_copies(reading, lines, activation), report)
+    sections = list(sections_of(_without_includes(reading, place, lines, activation), report))
+    if len(activation.description.split()) > 3 and not joined(lines) and not reading.included:
+        report.note("It has no body, so its description was taken as its text.")
+        sections = [Section("", activation.description, tuple(range(1, frontmatter.end + 1)))]
+    reading.pieces += (
+        Piece(
+            key=section.title,
+            title=section.title,
+            text=redacted(section.text, report, section.lines[0]),
+            activation=activation,
+            lines=section.lines,
+            inherited=section.inherited,
+        )
+        for section in sections
+    )
+
+
+def _without_ruler_copies(
+    reading: Reading, lines: Sequence[Line], activation: Activation
+) -> list[Line]:
+    """Ruler joins its sources, each under a comment that names it. Those are imported instead."""
+    source, kept, original = reading.source, [], None
+    for line in lines:
+        if found := _RULER_SOURCE.fullmatch(line.text.strip()):
+            path = includes.locate(found[1], source.path, source.boundary)
+            original = found[1] if path and is_inside(path, source.boundary) else None
+            if path and original:
+                reading.included.append((path, activation))
+        if original:
+            reading.report.account([line.number], "skipped", f"Ruler's copy of {original}")
+        else:
+            kept.append(line)
+    return kept
+
+
+def _without_includes(
+    reading: Reading, place: Place, lines: Sequence[Line], activation: Activation
+) -> list[Line]:
+    if not any("@" in line.text for line in lines):
+        return _without_link(reading, lines, activation)
+    code = {index for fence in fences(blocks(text for _, text in lines)) for index in span(fence)}
+    # Only Claude Code reads a file that a sentence merely mentions.
+    follows_mentions = place.format is Format.CLAUDE or bool(reading.source.including)
+    kept = []
+    for index, line in enumerate(lines):
+        sole = includes.sole_include(line.text)
+        names = includes.includes_in(line.text) if sole or follows_mentions else []
+        reasons = [_follow(reading, name, activation) for name in names if index not in code]
+        if sole and reasons and reasons[0]:
+            reading.report.account([line.number], "skipped", reasons[0])
+        else:
+            kept.append(line)
+    return kept
+
+
+def _without_link(reading: Reading, lines: Sequence[Line], activation: Activation) -> list[Line]:
+    """Where git cannot make links, as on Windows, a link is a file that holds its target's name."""
+    name = joined(lines)
+    if re.fullmatch(r"[\w./-]+\.md", name) and (reason := _follow(reading, name, activation)):
+        reading.report.account((line.number for line in lines), "skipped", reason)
+        return []
+    return list(lines)
+
+
+def _follow(reading: Reading, name: str, activation: Activation) -> str:
+    """Queue the included file. Gives the line's fate, or "" if it stays as text."""
+    source = reading.source
+    if os.path.splitext(name)[1].lower() not in _DOCUMENTS:
+        return ""  # source code, which the agent can open when it needs to
+    path = includes.locate(name, source.path, source.boundary)
+    chain = {os.path.realpath(file) for file in (*source.including, source.path)}
+    if "://" in name:
+        refusal = "is a URL, and ELF fetches none"
+    elif path is None and "." not in name:
+        return ""  # a handle or a decorator
+    elif not is_inside(path or source.path.parent / os.path.expanduser(name), source.boundary):
+        refusal = "lies outside the repository"
+    elif path is None:
+        refusal = "does not exist"
+    elif os.path.realpath(path) in chain:
+        refusal = "includes this file in turn: a cycle"
+    elif len(source.including) >= includes.MAX_DEPTH:
+        refusal = f"is more than {includes.MAX_DEPTH} includes deep"
+    else:
+        reading.included.append((path, activation))
+        return f"an include of {name}, which is reported on its own"
+    reading.report.note(f"The include of {name} was not followed: it {refusal}.")
+    return f"an include of {name}, which {refusal}"

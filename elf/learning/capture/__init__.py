@@ -1,0 +1,1 @@
+"""Record redacted observations of prompts and tool calls."""

@@ -1,0 +1,116 @@
+"""What of an event may be kept: never a secret, a file's contents, or ELF's own words."""
+
+import re
+import time
+from pathlib import Path
+from typing import Any
+
+from elf.learning.fixes.steps import shows_files, steps
+from elf.model.events import Event, ToolCall
+from elf.model.learnings import Observation
+from elf.privacy.redaction import is_wholly_private, redacted_excerpt, without_echoes
+from elf.workspace.paths import project_path
+
+LEFT_OUT = "…"
+MESSAGE_CHARS = 100
+_COMMAND_CHARS = 2000
+_ERROR_HEAD, _ERROR_TAIL = 600, 900
+_MOST_PATHS = 20
+
+_OWN_BLOCK = r"(?s)<(elf-[a-z]{1,20})>.*?(?:^[ \t>]*</\1>|\Z)"
+_OWN_BLOCK_ON_ONE_LINE = r"<(elf-[a-z]{1,20})>[^\n]{0,20000}?</\1>"
+_TERMINAL_CODE = r"\x1b\[[0-9;?]{0,30}[A-Za-z]|[\x00-\x08\x0e-\x1f]"
+_HEREDOC = r"""(?<!<)<<(?!<)-?\s*["'\\]?([A-Za-z_]\w{0,40})"""
+_DIFF_LINE = r"(?:[-+ \\]|@@|diff |index |$)"
+
+
+def without_own_blocks(text: str) -> str:
+    if "<elf-" not in text:
+        return text
+    if "</elf-" in text and text.count("<elf-") < 100:
+        text = re.sub(_OWN_BLOCK_ON_ONE_LINE, "", text)
+    return re.sub(_OWN_BLOCK, "", text, flags=re.MULTILINE)
+
+
+def observation_of(event: Event, type_: str, host: str, **fields: Any) -> Observation:
+    return Observation(
+        session=event.session,
+        at=time.time(),
+        type=type_,
+        host=host,
+        agent=event.agent,
+        parent=event.parent,
+        **fields,
+    )
+
+
+def message_excerpt(text: str) -> str:
+    """The start of a user's message, and how much followed. Empty if none of it may be kept."""
+    text = without_own_blocks(text).strip()
+    if is_wholly_private(text):
+        return ""
+    redacted = redacted_excerpt(text, _COMMAND_CHARS)
+    if len(redacted) <= MESSAGE_CHARS:
+        return redacted
+    more = len(redacted if len(text) <= _COMMAND_CHARS else text) - MESSAGE_CHARS
+    return f"{redacted[:MESSAGE_CHARS]}…<{more} more>"
+
+
+def call_fields(call: ToolCall, root: Path) -> dict[str, Any]:
+    """The fields of an observation that say what was called."""
+    paths = (project_path(root, path, call.cwd) for path in call.paths[:_MOST_PATHS])
+    return {
+        "tool": call.tool,
+        "call": call.call,
+        "text": command_excerpt(call.command) if call.tool == "bash" else "",
+        "cwd": redacted_excerpt(project_path(root, call.cwd), 500) if call.cwd else ".",
+        "paths": tuple(redacted_excerpt(path, 500) for path in paths),
+    }
+
+
+def command_excerpt(command: str) -> str:
+    bare = _without_heredocs(without_own_blocks(command))
+    if not bare.isprintable():
+        bare = re.sub(_TERMINAL_CODE, "", bare)
+    return redacted_excerpt(bare, _COMMAND_CHARS).strip()
+
+
+def error_excerpt(call: ToolCall, command: str) -> str:
+    """What a failed call said. Of any tool but the shell, only the first line of its error."""
+    if call.tool != "bash":
+        said = redacted_excerpt(without_own_blocks(call.error).strip(), 300)
+        return said.partition("\n")[0]
+    both = call.output if call.error in call.output else f"{call.output}\n{call.error}"
+    said = without_own_blocks(both).strip()
+    if "\x1b" in said:  # a colour code may stand between a secret and its label
+        said = re.sub(_TERMINAL_CODE, "", said)
+    said = without_echoes(said, of=call.command[:_COMMAND_CHARS])
+    lines = redacted_excerpt(said, _ERROR_HEAD, _ERROR_TAIL).splitlines()
+    if shows_files(command):
+        lines = _complaints(lines, command)
+    elif "\n@@ " in said:
+        lines = [line for line in lines if not re.match(_DIFF_LINE, line)]
+    return re.sub(_TERMINAL_CODE, "", "\n".join(lines)).strip()
+
+
+def _complaints(lines: list[str], command: str) -> list[str]:
+    """Only the lines that the shell or a program has signed."""
+    names = {"sh", "bash", "zsh", "fatal", "error", *(step.program for step in steps(command))}
+    signed = ((line, re.match(r"(?:\S*/)?([\w.-]+)(?:: | error | ERR! )", line)) for line in lines)
+    return [line for line, by in signed if by and (by[1] in names or by[1].endswith("Error"))]
+
+
+def _without_heredocs(command: str) -> str:
+    """Their bodies are mostly files being written."""
+    if "<<" not in command:
+        return command
+    kept, closing = [], ""
+    for line in command.split("\n"):
+        if closing and line.strip() != closing:
+            continue
+        kept.append(line)
+        opening = None if closing else re.search(_HEREDOC, line)
+        closing = opening[1] if opening else ""
+        if opening and "\n" in command:
+            kept.append(LEFT_OUT)
+    return "\n".join(kept)

@@ -1,0 +1,171 @@
+"""Turn a host's events into observations and learnings. Each event is one transaction."""
+
+import posixpath
+import re
+from dataclasses import replace
+from typing import Any
+
+from elf.learning.capture import excerpts, log
+from elf.learning.capture.corrections import find_correction
+from elf.learning.capture.failures import succeeded, teaches
+from elf.learning.fixes.tracking import FixFinder
+from elf.learning.lessons import Lessons
+from elf.model.decisions import Decision
+from elf.model.errors import ElfError
+from elf.model.events import EDITING_TOOLS, Event, Message, ToolCall
+from elf.model.learnings import Learning, Observation
+from elf.model.settings import Settings
+from elf.privacy.redaction import MARKER, redacted_excerpt
+from elf.store.learnings import Learnings
+from elf.store.observations import Observations
+from elf.store.usage import Usage
+from elf.workspace.project import Workspace
+
+_SIZE_CHECK_EVERY = 250  # observations
+_OUTPUT_SEARCHED = 4000  # characters at the end of a success, for an error that a pipe has hidden
+_MOST_IN_A_TURN = 5000
+
+
+class Observer:
+    """Made for one event."""
+
+    def __init__(
+        self, workspace: Workspace, learnings: Learnings, settings: Settings, host: str
+    ) -> None:
+        self._root = workspace.root
+        self._learnings = learnings
+        self._journal = learnings.journal
+        self._observations = Observations(learnings.journal, learnings.project)
+        self._usage = Usage(learnings.journal, learnings.project)
+        self._file = settings.observations_file
+        self._host = host
+
+    def prompt(self, message: Message) -> None:
+        if not (excerpt := excerpts.message_excerpt(message.text)):
+            return
+        seen = excerpts.observation_of(message, "user_message", self._host, text=excerpt)
+        said = redacted_excerpt(excerpts.without_own_blocks(message.text).strip(), 1000)
+        # A subagent's prompt was written by a model.
+        correction = None if message.parent else find_correction(said)
+        with self._journal.transaction():
+            if correction and MARKER not in "".join(correction):
+                learned = Lessons(self._learnings, "user").correction(
+                    *correction, "tool-preference"
+                )
+                seen = replace(seen, learning=learned.id)
+            self._add(seen)
+        self._copy_to_file(seen)
+
+    def decision(self, call: ToolCall, decision: Decision) -> None:
+        fields = excerpts.call_fields(call, self._root)
+        rewritten = decision.rewritten
+        entries = [finding.entry.id for finding in decision.blocks]
+        seen = []
+        if rewritten:
+            becomes = excerpts.command_excerpt(rewritten.command)
+            ids = [entry.id for entry in rewritten.entries]
+            details = {"entries": ids, "mode": rewritten.mode, "becomes": becomes}
+            seen.append(self._observe(call, "rewrite", **fields, details=details))
+            entries += ids
+        if decision.blocked:
+            seen.append(self._observe(call, "block", **fields, details={"entries": entries}))
+        else:
+            seen.append(self._observe(call, "tool_call_start", **fields))
+        counts = {
+            "blocks": decision.blocked,
+            "warnings": bool(decision.warnings),
+            "rewrites": bool(rewritten),
+        }
+        with self._journal.transaction():
+            for each in seen:
+                self._add(each)
+            self._usage.tally(seen[0].at, counts)
+            self._usage.count_uses(seen[0].at, [*entries, *(w.entry.id for w in decision.warnings)])
+        self._copy_to_file(*seen)
+
+    def result(self, call: ToolCall) -> Learning | None:
+        """Returns the failure that the call was, if it teaches anything."""
+        seen = self._ending(call)
+        is_lesson = seen.success is False and teaches(call, seen.text, seen.error)
+        finder = FixFinder(self._learnings, self._portable(seen))
+        failure = fix = None
+        with self._journal.transaction():
+            if is_lesson:
+                failure = finder.failed()
+                self._usage.tally(seen.at, {"failures": 1, "repeated_failures": failure.count > 1})
+            elif seen.success:
+                fix = finder.worked(call.output[-_OUTPUT_SEARCHED:])
+                self._usage.tally(seen.at, {"fixes": fix is not None})
+            learned = failure or fix
+            self._add(replace(seen, learning=learned.id) if learned else seen)
+        self._copy_to_file(seen)
+        return failure
+
+    def compaction(self, event: Event) -> None:
+        self._add(seen := self._observe(event, "compaction"))
+        self._copy_to_file(seen)
+
+    def end_of_turn(self, event: Event) -> None:
+        with self._journal.transaction():
+            since = self._observations.last_time(event.session, "session_end") or 0
+            types = ("user_message", "tool_call_start", "tool_call_end")
+            if not (turn := self._observations.since(event.session, since, types, _MOST_IN_A_TURN)):
+                return
+            calls = [each for each in turn if each.type == "tool_call_end"]
+            edits = (each for each in calls if each.success and each.tool in EDITING_TOOLS)
+            totals = {
+                "tool_count": len(calls),
+                "files_modified": len({path for edit in edits for path in edit.paths}),
+                "observations_dropped": 0,
+            }
+            seen = self._observe(event, "session_end", details=totals)
+            seen = replace(seen, duration_ms=round((seen.at - turn[0].at) * 1000))
+            self._add(seen)
+        self._copy_to_file(seen)
+
+    def _ending(self, call: ToolCall) -> Observation:
+        fields, success = excerpts.call_fields(call, self._root), succeeded(call)
+        seen = self._observe(
+            call,
+            "tool_call_end",
+            **fields,
+            success=success,
+            exit_code=call.exit,
+            duration_ms=call.duration_ms,
+            error=excerpts.error_excerpt(call, fields["text"]) if success is False else "",
+            details={"outcome": call.outcome} if call.outcome else {},
+        )
+        if call.duration_ms is None and call.call:
+            started = self._observations.last_time(call.session, "tool_call_start", call.call, 50)
+            if started:
+                return replace(seen, duration_ms=round((seen.at - started) * 1000))
+        return seen
+
+    def _portable(self, seen: Observation) -> Observation:
+        """As a lesson should quote it: another work tree must not be sent to this one."""
+        command = seen.text if seen.tool == "bash" else " ".join((seen.tool, *seen.paths[:3]))
+        root, error = self._root.as_posix(), seen.error
+        if root in command + error and root != "/" and not posixpath.isabs(seen.cwd):
+            pattern = rf"(?<![\w./-]){re.escape(root)}(?![\w.-])"
+            upward = posixpath.relpath("/", f"/{seen.cwd}")
+            command, error = (re.sub(pattern, upward, text) for text in (command, error))
+        return replace(seen, text=re.sub(r"""^cd ["']?\./?["']? && """, "", command), error=error)
+
+    def _observe(self, event: Event, type_: str, **fields: Any) -> Observation:
+        return excerpts.observation_of(event, type_, self._host, **fields)
+
+    def _add(self, seen: Observation) -> None:
+        if self._observations.add(seen) % _SIZE_CHECK_EVERY == 0:
+            from elf.learning.cleanup import enforce_size_cap  # so few events need it
+
+            enforce_size_cap(self._journal, self._learnings.project, batches=1)
+
+    def _copy_to_file(self, *seen: Observation) -> None:
+        if not self._file:
+            return
+        # The journal has the event by now, so raising would have it recorded twice.
+        try:
+            for each in seen:
+                log.append(log.file_named(self._file, self._root), each)
+        except ElfError as error:
+            self._journal.notices.append(str(error))

@@ -1,0 +1,1 @@
+"""Have a language model distil observations into memories."""

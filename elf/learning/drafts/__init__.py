@@ -1,0 +1,1 @@
+"""Turn learnings into entries for a person to review."""

@@ -1,0 +1,1 @@
+"""Follow a failure to the command that fixed it."""

@@ -1,0 +1,86 @@
+"""Are two lists of arguments about the same thing, flags and typos aside?"""
+
+import re
+from collections.abc import Sequence
+
+from elf.learning.fixes import programs
+from elf.learning.fixes.symptoms import blames_the_call, mentions
+
+_ALIKE = 0.75
+
+
+def has_same_subject(old: list[str], new: list[str], error: str) -> bool:
+    dropped = [word for word in _subjects(old, new) if word not in new]
+    added = [word for word in _subjects(new, old) if word not in old]
+    if not dropped and not added:
+        return True
+    if not dropped:
+        return _adds_what_was_asked(old, new, error)
+    if len(dropped) > 1 or len(added) != 1:
+        return False
+    return _replaces(dropped[0], added[0], error)
+
+
+def are_alike(one: str, other: str) -> bool:
+    """As a word and its typo are. `step1` and `step2` are two things."""
+    from difflib import SequenceMatcher  # few events get this far
+
+    if re.sub(r"\d", "", one) == re.sub(r"\d", "", other) and len(one) == len(other):
+        return False
+    one, other = _differing_parts(one.lower(), other.lower())
+    return sorted(one) == sorted(other) or SequenceMatcher(None, one, other).ratio() >= _ALIKE
+
+
+def _subjects(words: list[str], other: list[str]) -> list[str]:
+    """The words that say what the command is about: not flags, nor what may be their values."""
+    subjects: list[str] = []
+    for place, word in enumerate(words):
+        is_flag = word.startswith(("-", "+"))
+        if not (is_flag or (place > 0 and _is_a_value(words, place, other, subjects))):
+            subjects.append(word)
+    return subjects
+
+
+def _is_a_value(words: list[str], place: int, other: list[str], subjects: list[str]) -> bool:
+    flag = words[place - 1]
+    if not re.fullmatch(r"--?[\w-]+", flag) or flag in programs.SWITCHES:
+        return False
+    only_added = flag not in other and set(other) <= set(words)
+    if only_added or re.fullmatch(r"[\d:.]+", words[place]):
+        return True
+    if flag.startswith("--"):
+        return bool(subjects) or flag in other
+    return place < len(words) - 1  # the last word, as in `rm -r build`, is what it is about
+
+
+def _adds_what_was_asked(old: list[str], new: list[str], error: str) -> bool:
+    extra = [word for word in new if word not in old]
+    asks = re.search(r"(?i)usage:|required|missing|must specify|no upstream|no tracking", error)
+    return bool(old or asks) and (bool(asks) or all(mentions(error, word) for word in extra))
+
+
+def _replaces(wrong: str, right: str, error: str) -> bool:
+    if not blames_the_call(error) and not mentions(error, wrong):
+        return False
+    suggestion = rf"(?i)(?:did you mean|similar)\D{{0,40}}?\b{re.escape(right)}\b"
+    if are_alike(wrong, right) or re.search(suggestion, error):
+        return True
+    # The same file in another folder, or package at another version, or `test:unit` for `test`
+    wrong_name, right_name = (_bare_name(word) for word in (wrong, right))
+    is_cut_short = len(wrong) > 2 and right.startswith(wrong)
+    return is_cut_short or wrong_name == right_name or are_alike(wrong_name, right_name)
+
+
+def _bare_name(word: str) -> str:
+    name = word.rstrip("/").rpartition("/")[2]
+    return re.split(r"(?<=.)[@=:.]", name)[0]
+
+
+def _differing_parts(one: str, other: str) -> tuple[str, str]:
+    """Two paths share much that says nothing: `src/a.py` is no typo of `src/b.py`."""
+    ones, others = (re.split(r"[/._:\s-]", word[:200]) for word in (one, other))
+    return "".join(_without(ones, others)), "".join(_without(others, ones))
+
+
+def _without(words: Sequence[str], unwanted: Sequence[str]) -> list[str]:
+    return [word for word in words if word not in unwanted]

@@ -1,0 +1,1 @@
+"""Report on the journal: metrics, repeated work and learnings."""

@@ -1,0 +1,1 @@
+"""The ways in which a host reaches the engine: the stdio server and the hook runner."""

@@ -1,0 +1,142 @@
+"""What one source of settings says. A bad value is reported, and costs only itself."""
+
+import dataclasses
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
+from elf.model.entries import BUILTIN, GLOBAL, PRIVATE, PROJECT
+from elf.model.errors import Problem
+from elf.model.settings import Settings, Source
+from elf.model.version import FORMAT, VERSION
+from elf.syntax.validate import closest, validate
+from elf.syntax.yaml.document import Document, fold
+
+DEFAULTS: dict[str, Any] = {each.name: each.default for each in dataclasses.fields(Settings)}
+PERSONAL = ("llm", "observations_file")
+PLUGIN_ONLY = ("command", "directory", "timeout_ms")
+RANGES = {
+    "limit": (0, 1000),
+    "max_chars": (1, 1_000_000),
+    "max_item_chars": (1, 1_000_000),
+    "min_query_chars": (0, 100_000),
+    "threshold": (0, math.inf),
+    "retention_days": (0, 36_500),
+    "stale_days": (0, 36_500),
+}
+_NAMES = {fold(name): name for name in (*DEFAULTS, *PLUGIN_ONLY, "format", "requires")}
+_NAMES[fold("maxAtomChars")] = "max_item_chars"
+_SOURCE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
+_UPGRADE = "Upgrade ELF (the elf-rules package); until then some entries may be skipped."
+
+
+@dataclass
+class Layer:
+    is_project: bool  # anyone who can write to the repository decides what it says
+    values: dict[str, Any] = field(default_factory=dict)
+    places: dict[str, str] = field(default_factory=dict)  # where each value was written
+    problems: list[Problem] = field(default_factory=list)
+
+    def read(self, document: Document, *, is_options: bool = False) -> "Layer":
+        """Take in a config.yaml, or the plugin's options."""
+        if not isinstance(document.content, dict):
+            self.problems += validate(Settings, document)[1]
+            return self
+        self.problems += document.own_problems
+        for written, part in document.content.items():
+            name = setting_name(written)
+            if name in DEFAULTS:
+                self.take(name, part)
+            elif name in ("format", "requires"):
+                self.problems += part.problems or _version_problems(name, part)
+            elif not (is_options and name in PLUGIN_ONLY):
+                self.problems.append(_misplaced(written, part))
+        return self
+
+    def take(self, name: str, part: Document) -> None:
+        if part.content in (None, ""):
+            self.problems += part.problems
+            return
+        if name in PERSONAL and self.is_project:
+            message = f"`{name}` is a personal setting, so it is ignored here."
+            advice = f"Set it in your global config.yaml, or as ELF_{name.upper()}."
+            self.problems.append(part.problem("personal-setting", message, advice))
+            return
+        if DEFAULTS[name] in (None, ()) and str(part.content).lower() == "none":
+            values = [DEFAULTS[name]]
+        elif name in ("disable", "sources"):
+            values = [tuple(self._items(name, part))]
+        else:
+            values = list(self._valid(name, part))
+        for value in values:
+            self.values[name] = value
+            self.places[name] = f"{part.file}:{part.line}"
+
+    def _items(self, name: str, part: Document) -> Iterator[Any]:
+        """Those of a list that are good."""
+        taken = [PROJECT, GLOBAL, BUILTIN, PRIVATE]
+        for item in part.items:
+            for (value,) in self._valid(name, dataclasses.replace(part, content=[item])):
+                if isinstance(value, Source) and (fault := _name_fault(value.name, taken)):
+                    advice = "Choose another short word of letters, digits, `-` and `_`."
+                    self.problems.append(item.nearest("name").problem("bad-value", fault, advice))
+                    continue
+                if isinstance(value, Source):
+                    taken.append(value.name.lower())
+                yield value
+
+    def _valid(self, name: str, part: Document) -> Iterator[Any]:
+        """The value, if it is good."""
+        settings, problems = validate(Settings, Document(part.file, part.line, {name: part}))
+        self.problems += problems
+        if settings is None:
+            return
+        value = getattr(settings, name)
+        if name in RANGES and not RANGES[name][0] <= value <= RANGES[name][1]:
+            low, high = RANGES[name]
+            advice = f"Write a number from {low} {'up' if high == math.inf else f'to {high}'}."
+            self.problems.append(part.problem("bad-value", f"`{name}` cannot be {value}.", advice))
+        else:
+            yield value
+
+
+def setting_name(written: str) -> str | None:
+    return _NAMES.get(fold(written))
+
+
+def _misplaced(written: str, part: Document) -> Problem:
+    if setting_name(written):
+        message = f"`{written}` is an option of the OpenCode plugin, so it is ignored here."
+        return part.problem("unknown-key", message, "Move it to ELF's entry in opencode.json.")
+    advice = closest(written, _NAMES.values()) or "`elf config` lists the settings."
+    return part.problem("unknown-key", f"Unknown setting `{written[:60]}`.", advice)
+
+
+def _name_fault(name: str, taken: list[str]) -> str:
+    """A source's name becomes a folder's name, and the label by which a model trusts its text."""
+    if not _SOURCE_NAME.fullmatch(name):
+        return f"A source cannot be named `{name[:60]}`."
+    return f"The source name `{name}` is reserved or already used." if name.lower() in taken else ""
+
+
+def _version_problems(name: str, part: Document) -> list[Problem]:
+    written = str(part.content).strip()[:200]
+    if part.content is None:
+        return []
+    if name == "format":
+        if not re.fullmatch(r"[1-9]\d*", written):
+            message = f"`format` cannot be `{written}`."
+            return [part.problem("bad-value", message, f"Write `format: {FORMAT}`.")]
+        message = f"These files are in format {written}, and ELF {VERSION} reads format {FORMAT}."
+        return [part.problem("upgrade", message, _UPGRADE)] if int(written) > FORMAT else []
+    try:
+        wanted = SpecifierSet(f">={written}" if written[:1].isdigit() else written)
+    except InvalidSpecifier:
+        message = f"`requires` cannot be `{written}`."
+        return [part.problem("bad-value", message, f'Write a range, such as ">={VERSION}".')]
+    message = f"These files need ELF {wanted}, and this is {VERSION}: upgrade."
+    return [] if wanted.contains(VERSION, True) else [part.problem("upgrade", message, _UPGRADE)]

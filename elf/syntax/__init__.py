@@ -1,0 +1,1 @@
+"""Read and edit the file syntaxes: text encodings, YAML and JSONC."""
