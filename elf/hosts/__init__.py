@@ -1,1 +1,1 @@
-"""Where agents meet ELF: the stdio server, the OpenCode shim and the Claude Code adapter."""
+"""The coding agents that ELF serves: one folder each, and one row in `table`."""

@@ -1,4 +1,4 @@
-"""Whether a document says what an entry says, allowing for what import and export change."""
+"""Find an entry's text in a document, allowing for what import and export change."""
 
 import re
 from collections.abc import Iterator
@@ -16,8 +16,8 @@ class Contents:
     def __init__(self, document: str) -> None:
         self._text = "\n".join(["", *_sentences(document), ""])
 
-    def hold(self, text: str, why: str = "") -> bool:
-        """Whether the document has every sentence of the entry, in order."""
+    def contains(self, text: str, why: str = "") -> bool:
+        """Return whether the document has every sentence of the entry, in order."""
         if text.startswith(CONDITION):
             text = text.partition("\n\n")[2]
         wanted, position = list(_fragments(f"{text}\nWhy: {why}" if why else text)), 0
@@ -27,6 +27,8 @@ class Contents:
                 return False
             position += len(fragment.removesuffix("\n"))
         return bool(wanted)
+
+    hold = contains  # the old name, until its callers have moved
 
 
 def _fragments(text: str) -> Iterator[str]:
@@ -38,7 +40,7 @@ def _fragments(text: str) -> Iterator[str]:
 
 
 def _sentences(text: str) -> Iterator[str]:
-    """Without what differs between an entry and its copy: indents, bullets and escapes."""
+    """Split text into sentences, without the indents, bullets and escapes that a copy adds."""
     if not text.isascii():
         from elf.privacy.invisible import without_invisible  # its regex is slow to compile
 

@@ -2,7 +2,9 @@ import pytest
 
 from elf.exchange.discovery import importable
 from elf.hosts.contents import Contents
-from elf.hosts.instructions import HostFiles
+from elf.hosts.instructions import LoadedInstructions
+from elf.hosts.table import host_named
+from elf.runtime.engine import Engine
 from tests.support.project import write
 
 HOSTS = ["opencode-1", "opencode-2", "claude"]
@@ -29,10 +31,10 @@ FILES = {
 def test_each_host_loads_its_own_files(project, host, read, expected):
     for name, text in FILES.items():
         project.write(name, text)
-    loaded = HostFiles(project.workspace, host, read)
+    loaded = LoadedInstructions(project.workspace, host_named(host), read)
 
     words = ("claude", "included", "unconditional", "conditional", "nested")
-    assert set(filter(loaded.hold, words)) == expected
+    assert set(filter(loaded.contains, words)) == expected
 
 
 @pytest.mark.parametrize(
@@ -46,9 +48,9 @@ def test_each_host_loads_its_own_files(project, host, read, expected):
 def test_hosts_load_the_persons_own_files_too(project, home, name, hosts):
     write(home / name, "Call me Captain.")
 
-    loaded = {host: HostFiles(project.workspace, host) for host in HOSTS}
+    loaded = {host: LoadedInstructions(project.workspace, host_named(host)) for host in HOSTS}
 
-    assert [host for host in HOSTS if loaded[host].hold("Call me Captain.")] == hosts
+    assert [host for host in HOSTS if loaded[host].contains("Call me Captain.")] == hosts
 
 
 @pytest.mark.parametrize(
@@ -67,6 +69,15 @@ def test_a_root_file_reaches_just_the_hosts_that_do_not_load_it(
         return "Use tabs." in engine.ask("system")["context"]
 
     assert list(filter(is_given, ["", *HOSTS])) == hosts
+
+
+def test_an_unknown_host_keeps_the_golden_rules_that_agents_md_also_has(project, engine):
+    project.write("AGENTS.md", "Use tabs.\n")
+    project.entry("rules/tabs.yaml", "text: Use tabs.")
+
+    assert engine.ask("system")["context"] == ""
+    engine.ask("hello", protocol=1, host="gemini")
+    assert "Use tabs." in engine.ask("system")["context"]
 
 
 def test_the_budget_goes_first_to_files_that_no_host_loads(project, run_import):
@@ -90,7 +101,8 @@ def test_an_entry_that_its_file_no_longer_holds_is_named_until_the_next_import(
 
     run_import()
     assert ("Use " in engine.ask("system")["context"]) == given
-    assert HostFiles(project.workspace, "").drift(["rules/agents"] if given else []) == ""
+    with Engine(project.workspace, resident=True) as fresh:  # one engine gives a notice only once
+        assert "notices" not in fresh.handle({"event": "system"})
 
 
 def test_whatever_import_makes_of_a_file_is_known_as_that_file(project, run_import):
@@ -105,8 +117,8 @@ def test_whatever_import_makes_of_a_file_is_known_as_that_file(project, run_impo
 
     texts = run_import().texts
 
-    loaded = HostFiles(project.workspace, "opencode-2", ["api/a.py"])
-    assert [text for text in texts if not loaded.hold(text)] == []
+    loaded = LoadedInstructions(project.workspace, host_named("opencode-2"), ["api/a.py"])
+    assert [text for text in texts if not loaded.contains(text)] == []
     assert {"do these" in text for text in texts if "- Point" in text} == {True}
     assert {"do these" in text for text in texts if "step(" in text and "- P" not in text} == {
         False
@@ -116,9 +128,9 @@ def test_whatever_import_makes_of_a_file_is_known_as_that_file(project, run_impo
 def test_a_phrase_inside_another_sentence_is_not_the_same_rule():
     contents = Contents("- Never use npm\n- Use tabs <!-- since May -->\n")
 
-    assert contents.hold("Use tabs")
-    assert not contents.hold("use npm")
-    assert not contents.hold("Use tabs", why="They are narrower.")
+    assert contents.contains("Use tabs")
+    assert not contents.contains("use npm")
+    assert not contents.contains("Use tabs", why="They are narrower.")
 
 
 def test_discovery_passes_over_other_projects_and_ignored_folders(project):
