@@ -9,10 +9,10 @@ from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 
 from elf.compiler.parse import ID_PATTERN
-from elf.model.entries import Kind
+from elf.model.entries import Kind, When, trigger_keys
+from elf.model.fields import Syntax
 from elf.model.settings import Settings
 from elf.model.version import FORMAT
-from elf.syntax.validate import INTERNAL_KEYS
 from elf.workspace.files import bundled, write_atomically
 
 SCHEMAS_FOLDER = "schemas"
@@ -45,6 +45,11 @@ def generate() -> dict[str, str]:
     }
 
 
+def trigger_parameters() -> dict[str, Schema]:
+    """Return the JSON Schema, with its description, of each trigger key that users may write."""
+    return dict(_schema_of(When)[0]["properties"])
+
+
 def modeline(root: Path, path: Path, kind: Kind) -> list[str]:
     """The comment that points an editor at the schema, if the entries folder `root` has a copy."""
     schema = root / SCHEMAS_FOLDER / _file_name(kind)
@@ -62,8 +67,8 @@ def _schema_of(cls: type) -> tuple[Schema, Schema]:
         schema_generator=_ForEditors, ref_template="#/definitions/{model}"
     )
     definitions = schema.pop("$defs", {})
-    for definition in definitions.values():
-        for key in INTERNAL_KEYS:
+    for definition in (schema, *definitions.values()):
+        for key in trigger_keys(Syntax.INTERNAL):
             definition["properties"].pop(key, None)
     return schema, definitions
 

@@ -1,7 +1,8 @@
-"""What the guards and rewrites make of a tool call."""
+"""The result of checking a tool call against the guards and rewrites."""
 
 from dataclasses import dataclass
 
+from elf.model.actions import Action, strictest
 from elf.model.entries import Entry, Guard, Rewrite, RewriteMode
 
 
@@ -13,10 +14,14 @@ class Finding:
     subject: str  # the command or the path that matched
     detail: str = ""  # a sentence on what is wrong with it, where the guard's text cannot know
 
+    @property
+    def action(self) -> Action:
+        return Action(self.entry.body.action)
+
 
 @dataclass(frozen=True)
 class Rewritten:
-    """A command in the team's words. It runs in place of the original only in `apply` mode."""
+    """A rewritten command line. It runs in place of the original only in `apply` mode."""
 
     mode: RewriteMode
     original: str
@@ -26,11 +31,24 @@ class Rewritten:
 
 @dataclass(frozen=True)
 class Decision:
-    blocks: tuple[Finding, ...] = ()
-    warnings: tuple[Finding, ...] = ()
+    findings: tuple[Finding, ...] = ()  # one for each id, the strictest first
     rewritten: Rewritten | None = None
 
     @property
+    def action(self) -> Action | None:
+        """Return the strictest action, or None if the call is allowed. A rewrite may block too."""
+        if self.rewritten and self.rewritten.mode == "block":
+            return Action.BLOCK
+        return strictest(finding.action for finding in self.findings)
+
+    @property
     def blocked(self) -> bool:
-        """Whether a guard, or a rewrite in `block` mode, stops the call."""
-        return bool(self.blocks) or (self.rewritten is not None and self.rewritten.mode == "block")
+        return self.action is Action.BLOCK
+
+    @property
+    def blocks(self) -> tuple[Finding, ...]:
+        return tuple(finding for finding in self.findings if finding.action is Action.BLOCK)
+
+    @property
+    def warnings(self) -> tuple[Finding, ...]:
+        return tuple(finding for finding in self.findings if finding.action is Action.WARN)

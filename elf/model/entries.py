@@ -1,10 +1,10 @@
 """What a team writes. These types are the file format: the JSON Schemas are made from them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from enum import StrEnum
-from typing import Annotated, Generic, Literal, TypeVar
+from typing import Annotated, Generic, Literal, TypeVar, get_args
 
-from elf.model.fields import OneOrMany, Strings, Validated
+from elf.model.fields import OneOrMany, Strings, Syntax, Validated
 
 MemoryType = Literal["semantic", "episodic", "procedural", "decision", "experiment"]
 RewriteMode = Literal["suggest", "apply", "block"]
@@ -14,33 +14,39 @@ RewriteMode = Literal["suggest", "apply", "block"]
 class When(Validated):
     """A trigger. Every key that is given must hold; a list holds if any item does."""
 
-    prompt: Strings = ()
+    prompt: Annotated[Strings, Syntax.REGEX] = ()
     """A regex found, ignoring case, in the user's message."""
-    keywords: Strings = ()
+    keywords: Annotated[Strings, Syntax.PHRASE] = ()
     """A whole word or phrase in the user's message."""
-    command: Strings = ()
+    command: Annotated[Strings, Syntax.COMMAND] = ()
     """The first words of a command that would run."""
-    flags: Strings = ()
+    flags: Annotated[Strings, Syntax.FLAG] = ()
     """The command has any of these flags."""
-    all_flags: Annotated[tuple[Strings, ...], OneOrMany()] = ()
+    all_flags: Annotated[tuple[Strings, ...], OneOrMany(), Syntax.FLAG] = ()
     """The command has all of these flags. An item may be a list of spellings."""
-    unless_flags: Strings = ()
+    unless_flags: Annotated[Strings, Syntax.FLAG] = ()
     """The command has none of these flags."""
-    args: Strings = ()
+    args: Annotated[Strings, Syntax.REGEX] = ()
     """A regex found in any one of the command's arguments."""
-    output: Strings = ()
+    output: Annotated[Strings, Syntax.REGEX] = ()
     """A regex found, ignoring case, in a tool's result."""
-    paths: Strings = ()
+    paths: Annotated[Strings, Syntax.PATH] = ()
     """A glob, from the project root, that matches a touched file."""
-    tools: Strings = ()
+    tools: Annotated[Strings, Syntax.NAME] = ()
     """The tool is one of these: bash, read, write, edit, patch, or the host's name."""
-    directory: Strings = ()
+    directory: Annotated[Strings, Syntax.FOLDER] = ()
     """The command runs at or under this folder of the project."""
-    builtin: Strings = ()
+    builtin: Annotated[Strings, Syntax.INTERNAL] = ()
     """Internal predicates that must all hold. Only ELF's own guards may use them."""
 
 
 Whens = Annotated[tuple[When, ...], OneOrMany()]
+KEY_SYNTAX: dict[str, Syntax] = {field.name: get_args(field.type)[-1] for field in fields(When)}
+
+
+def trigger_keys(*syntaxes: Syntax) -> list[str]:
+    """Return the keys of `When` whose items have one of these syntaxes."""
+    return [key for key, syntax in KEY_SYNTAX.items() if syntax in syntaxes]
 
 
 @dataclass(frozen=True, kw_only=True)

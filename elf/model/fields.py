@@ -1,5 +1,6 @@
 """Teach pydantic about ELF's dataclasses without importing it: hooks cannot afford the time."""
 
+from enum import Enum
 from typing import Annotated, Any, ClassVar
 
 
@@ -23,8 +24,21 @@ def _as_list(value: object) -> object:
 Strings = Annotated[tuple[str, ...], OneOrMany()]
 
 
+class Syntax(Enum):
+    """Marks what a trigger key's items are, for the YAML lint. The value is a CLI placeholder."""
+
+    REGEX = "REGEX"
+    PHRASE = "WORD"
+    COMMAND = "WORDS"
+    FLAG = "FLAG"
+    PATH = "GLOB"
+    FOLDER = "DIR"
+    NAME = "NAME"
+    INTERNAL = ""  # accepted in ELF's own guards, and never offered
+
+
 def yaml_key(field_name: str) -> str:
-    """The key that people write: `from_` is `from`."""
+    """Return the key that people write for a field: `from` for `from_`."""
     return field_name.rstrip("_")
 
 

@@ -54,7 +54,7 @@ class Policy:
             return self._decide(ParsedCall(call, self._root), muted, denied)
         except TooComplexError as error:
             finding = Finding(UNCHECKED, call.command[:_SUBJECT_CHARS], str(error))
-            return Decision(blocks=(finding,) if self._rulebook.guards else ())
+            return Decision((finding,) if self._rulebook.guards else ())
 
     def _decide(
         self, situation: ParsedCall, muted: Collection[str], denied: Sequence[str]
@@ -96,11 +96,8 @@ class Policy:
 
 
 def _decision(findings: list[Finding]) -> Decision:
-    """Each id once. Where the work tree's version warns and HEAD's blocks, it blocks."""
-    strictest: dict[str, Finding] = {}
-    for finding in sorted(findings, key=lambda finding: finding.entry.body.action != "block"):
-        strictest.setdefault(finding.entry.id, finding)
-    return Decision(
-        blocks=tuple(f for f in strictest.values() if f.entry.body.action == "block"),
-        warnings=tuple(f for f in strictest.values() if f.entry.body.action == "warn"),
-    )
+    """Keep the strictest finding of each id: the work tree's version and HEAD's may differ."""
+    by_id: dict[str, Finding] = {}
+    for finding in sorted(findings, key=lambda finding: -finding.action.strictness):
+        by_id.setdefault(finding.entry.id, finding)
+    return Decision(tuple(by_id.values()))
