@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from elf.git.process import DEFAULT_TIMEOUT
-from elf.syntax.encoding import mended
+from elf.syntax.encoding import decode_argument
 from elf.workspace.project import Workspace
 
 Decorator = Callable[[Any], Any]
@@ -63,4 +63,4 @@ def _as_text(value: object) -> object:
     """An argument may hold bytes that are not UTF-8. Only a `Path` keeps them."""
     if isinstance(value, tuple):
         return tuple(map(_as_text, value))
-    return mended(value) if isinstance(value, str) else value
+    return decode_argument(value) if isinstance(value, str) else value

@@ -13,7 +13,7 @@ from elf.model.entries import PROJECT, Body, Entry, Kind, Rewrite
 from elf.model.errors import ElfError, Problem, UsageError
 from elf.model.text import map_texts
 from elf.privacy.redaction import is_wholly_private, redact
-from elf.syntax.encoding import mended
+from elf.syntax.encoding import decode_argument
 from elf.syntax.yaml.document import Document
 from elf.syntax.yaml.edits import without_item
 from elf.syntax.yaml.reader import read_file, read_yaml
@@ -116,7 +116,7 @@ def _name(body: Body, name: str | None, exact: bool) -> str:
 def _redacted(body: BodyT) -> BodyT:
     if is_wholly_private(body.text):
         raise WhollyPrivateError("The text is wholly <private>, so nothing was written.")
-    data = map_texts(to_data(body), mended)
+    data = map_texts(to_data(body), decode_argument)
     clean = map_texts(data, redact)
     for key in _MATCHED_KEYS:
         if clean.get(key) != data.get(key):

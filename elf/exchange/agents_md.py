@@ -1,6 +1,5 @@
 """Keep the project's golden rules in a marked block of AGENTS.md, for agents without ELF."""
 
-import re
 import textwrap
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,36 +11,37 @@ from elf.hosts.contents import Contents
 from elf.model.entries import PROJECT, Kind, Rule
 from elf.model.errors import ElfError
 from elf.settings.resolution import project_settings
-from elf.syntax.encoding import decode_exactly, encode_exactly
+from elf.syntax.encoding import SavedText
 from elf.syntax.yaml.reader import read_file
 from elf.workspace.config_files import PROJECT_CONFIGS
 from elf.workspace.files import write_atomically
 from elf.workspace.project import Workspace
 
 _BEGIN, _END = "<!-- BEGIN ELF RULES", "<!-- END ELF RULES"
-_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 
 
 def export_rules(workspace: Workspace, output: Path | None, *, check: bool) -> Exported:
     """Every byte outside the block stays as it is. With `check`, nothing is written."""
     path = output or workspace.root / "AGENTS.md"
     shown = workspace.shown(path)
-    old = path.read_bytes() if path.is_file() else b""
-    text = decode_exactly(old)
-    before, block, after = _around_block(text, shown)
+    saved = SavedText.of(path.read_bytes() if path.is_file() else b"")
+    before, block, after = _around_block(saved, shown)
     rest = Contents(f"{before}\n{after}")
     # A rule that was imported from this file, and is still in it, is not said twice.
     rules = [rule for rule in _team_rules(workspace) if not rest.hold(rule.text, rule.why)]
-    newline = "\r\n" if "\r\n" in text else "\n"
-    wanted = _block(rules).replace("\n", newline)
+    wanted = _block(rules).replace("\n", saved.newline)
     if block == wanted or not (block or rules):
         return Exported(shown, len(rules), ())
     if not block:
-        gap = newline * (1 if before.endswith("\n") else 2) if before.lstrip("\ufeff") else ""
-        before, after = before + gap, newline
+        gap = saved.newline * (1 if before.endswith("\n") else 2) if before else ""
+        before, after = before + gap, saved.newline
     if not check:
         refuse_link(path, shown)
-        write_atomically(path, encode_exactly(before + wanted + after, old))
+        try:
+            write_atomically(path, saved.encode(before + wanted + after))
+        except UnicodeEncodeError as error:
+            cause = f"its encoding has no `{error.object[error.start]}`, which a rule uses"
+            raise ElfError(f"{shown} was not changed: {cause}. Save it as UTF-8.") from None
     return Exported(shown, len(rules), (shown,))
 
 
@@ -73,9 +73,9 @@ def _item(rule: Rule) -> str:
     return "- " + textwrap.indent(text, "  ").lstrip()
 
 
-def _around_block(text: str, shown: str) -> tuple[str, str, str]:
+def _around_block(saved: SavedText, shown: str) -> tuple[str, str, str]:
     """The text before the block, the block without its last line break, and the text after."""
-    lines = _LINE.findall(text)
+    text, lines = saved.text, saved.lines
     tree = blocks(line.rstrip("\r\n") for line in lines)
     # A marker in a code example is only an example.
     code = {index for fence in fences(tree) if is_closed(fence) for index in span(fence)}

@@ -11,7 +11,7 @@ from elf.exchange.report import FileReport
 from elf.model.errors import ElfError
 from elf.privacy.invisible import invisible_characters, without_invisible
 from elf.privacy.redaction import redact
-from elf.syntax.encoding import decode, encoding_of, undecodable_line
+from elf.syntax.encoding import decode, non_unicode_line
 
 MAX_RULES_BYTES = 2_000_000
 MAX_LOG_BYTES = 500_000_000
@@ -27,25 +27,15 @@ def read_lines(path: Path, report: FileReport, limit: int) -> list[str]:
     text = decode(data)
     if "\0" in text or len(_BINARY.findall(text, 0, 4096)) > 3 + min(len(text), 4096) // 50:
         raise ElfError("it is a binary file, not text")
-    if line := undecodable_line(data):
-        raise ElfError(f"line {line} is not UTF-8, UTF-16 or Windows-1252. Save the file as UTF-8")
-    if cut := _cut_character(data):
-        report.note("It ends in the middle of a character. Is the file truncated?")
-        text = decode(data[:-cut])
+    if line := non_unicode_line(data):
+        report.note(
+            f"Line {line} is not UTF-8, so the file was read as Windows-1252. "
+            "If its text looks wrong, save the file as UTF-8 and import it again."
+        )
     lines = text.removesuffix("\n").split("\n") if text else []
     report.total = len(lines)
     report.layout(number for number, line in enumerate(lines, 1) if not line.strip())
     return lines
-
-
-def _cut_character(data: bytes) -> int:
-    """How many bytes at the end only begin a UTF-8 character."""
-    try:
-        data.decode()
-    except UnicodeDecodeError as error:
-        if error.reason == "unexpected end of data" and encoding_of(data) == "utf-8":
-            return len(data) - error.start
-    return 0
 
 
 def visible(text: str, report: FileReport, row: int | None = None) -> str:

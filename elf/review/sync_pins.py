@@ -2,19 +2,18 @@
 
 import os
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 
 from elf.model.errors import ElfError
 from elf.model.settings import Source
 from elf.settings.resolution import explain, project_settings
-from elf.syntax.encoding import decode_exactly, encode_exactly
+from elf.syntax.encoding import SavedText
 from elf.workspace.files import write_atomically
 from elf.workspace.project import Workspace
 
 
 def move_pin(workspace: Workspace, source: Source, commit: str) -> str:
-    """Give the name of the file that was changed."""
+    """Set the source's `rev` to `commit`, and return the name of the file that was changed."""
     place = explain(workspace)[0]["sources"].source.rpartition(":")[0]
     path = workspace.root / place
     # A project's link could lead anywhere. A person's own config, named in full, often is one.
@@ -23,16 +22,11 @@ def move_pin(workspace: Workspace, source: Source, commit: str) -> str:
         before = project_settings({place: data})[0]
         moved = (replace(each, rev=commit) if each == source else each for each in before.sources)
         wanted = replace(before, sources=tuple(moved))
-        for edited in _edits(data, source.rev, commit) if wanted != before else ():
+        saved = SavedText.of(data)
+        # The old value may be written several times. Parsing each edit tells which is the pin.
+        for old in re.finditer(re.escape(source.rev), saved.text) if wanted != before else ():
+            edited = saved.encode(saved.text[: old.start()] + commit + saved.text[old.end() :])
             if project_settings({place: edited})[0] == wanted:
                 write_atomically(path.resolve(), edited)
                 return place
     raise ElfError(f"Its pin cannot be moved for you. Set its `rev` to {commit}.")
-
-
-def _edits(data: bytes, old: str, new: str) -> Iterator[bytes]:
-    """Each place where `old` is written, changed in turn. Reading the result tells which is it."""
-    text = decode_exactly(data)
-    for found in re.finditer(re.escape(old), text):
-        edited = text[: found.start()] + new + text[found.end() :]
-        yield encode_exactly(edited, data)

@@ -1,66 +1,60 @@
-"""Bytes to text, however the file was saved."""
+"""Decode people's files: Unicode by its byte order mark, else UTF-8, else Windows-1252."""
 
-import codecs
+import logging
 import re
+from typing import NamedTuple
 
-# UTF-32 first: its little-endian mark begins with UTF-16's.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
-_STRAY_BYTE = re.compile("[\udc80-\udcff]")
-_STRAY_RUN = re.compile(f"{_STRAY_BYTE.pattern}+")
-_NON_ASCII_RUN = re.compile(r"[^\x00-\x7f]{4,}")
+# Latin-1 takes the five bytes that Windows-1252 lacks, so the library never goes on to guess.
+_ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
+logging.getLogger("bs4.dammit").disabled = True  # it logs an empty file as undecodable
 
 
-def encoding_of(data: bytes) -> str:
-    """The Unicode encoding of `data`. A byte order mark decodes as a character."""
-    for mark, encoding in _MARKS.items():
-        if data.startswith(mark):
-            return encoding
-    # Without a mark, UTF-16 shows in the zero byte of each ASCII character.
-    even, odd = data[0:200:2].count(0), data[1:200:2].count(0)
-    if abs(even - odd) > 3 and len(data) % 2 == 0:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return "utf-8"
+class SavedText(NamedTuple):
+    """A file's text with its own line endings, and what is needed to save it the same way."""
 
+    text: str
+    encoding: str
+    mark: bytes
 
-def decode_exactly(data: bytes) -> str:
-    """The text with its mark and line endings. Bytes that are not UTF-8 become surrogates."""
-    encoding = encoding_of(data)
-    return data.decode(encoding, "surrogateescape" if encoding == "utf-8" else "replace")
+    @classmethod
+    def of(cls, data: bytes) -> "SavedText":
+        from bs4.dammit import UnicodeDammit  # slow to import, and most commands decode nothing
 
+        found = UnicodeDammit(data, user_encodings=_ENCODINGS)
+        mark = data[: len(data) - len(found.markup)]
+        return cls(found.unicode_markup or "", found.original_encoding or "utf-8", mark)
 
-def encode_exactly(text: str, original: bytes) -> bytes:
-    """Undo `decode_exactly(original)`, for text that has been edited since."""
-    return text.encode(encoding_of(original), "surrogateescape")
+    @property
+    def lines(self) -> list[str]:
+        return re.findall(r"[^\r\n]*(?:\r{0,2}\n|\r)|[^\r\n]+", self.text)
+
+    @property
+    def newline(self) -> str:
+        return "\r\n" if "\r\n" in self.text else "\n"
+
+    def encode(self, edited: str) -> bytes:
+        """Encode with the file's encoding and mark. Raise if the encoding lacks a character."""
+        return self.mark + edited.encode(self.encoding)
 
 
 def decode(data: bytes) -> str:
-    """The text, with LF line endings. Bytes that are not UTF-8 are read as Windows-1252."""
-    text = _STRAY_BYTE.sub(_from_cp1252, decode_exactly(data))
-    text = re.sub(r"\r{0,2}\n|\r", "\n", text) if "\r" in text else text
+    """Return the text of a file, with LF line endings and no byte order mark."""
+    text = re.sub(r"\r{0,2}\n|\r", "\n", SavedText.of(data).text)
     # Joining files leaves marks at the start of later lines, and DOS tools end on Ctrl-Z.
     return text.lstrip("\ufeff").replace("\n\ufeff", "\n").rstrip("\x1a")
 
 
-def mended(text: str) -> str:
-    """Text from a command line whose locale could not decode all of it."""
-    return _STRAY_RUN.sub(lambda run: decode(run[0].encode(errors="surrogateescape")), text)
+def decode_argument(text: str) -> str:
+    """Decode the bytes in a command-line argument that the locale left as surrogates."""
+    return re.sub("[\udc80-\udcff]+", lambda s: decode(s[0].encode(errors="surrogateescape")), text)
 
 
-def undecodable_line(data: bytes) -> int | None:
-    """The first line in a legacy encoding such as GBK, which Windows-1252 would garble."""
-    if data.isascii():
+def non_unicode_line(data: bytes) -> int | None:
+    """Return the line that made `decode` take the file for Windows-1252, or None."""
+    if SavedText.of(data).encoding.startswith("utf"):
         return None
-    text = decode_exactly(data)
-    for run in _NON_ASCII_RUN.finditer(text):
-        if _STRAY_BYTE.search(run[0]):
-            return text.count("\n", 0, run.start()) + 1
-    return None
+    lines = enumerate(data.splitlines(), 1)
+    return next((n for n, line in lines if line.decode(errors="ignore").encode() != line), 1)
 
 
-def _from_cp1252(stray: re.Match[str]) -> str:
-    return stray[0].encode(errors="surrogateescape").decode("cp1252", "replace")
+mended = decode_argument

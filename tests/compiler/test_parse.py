@@ -47,11 +47,8 @@ SAVED_AS = {
     "cr": GUARD.replace("\n", "\r").encode(),
     "utf-16": GUARD.replace("\n", "\r\n").encode("utf-16"),
     "utf-16-be with bom": codecs.BOM_UTF16_BE + GUARD.encode("utf-16-be"),
-    "utf-16-le": GUARD.encode("utf-16-le"),
-    "utf-16-be": GUARD.encode("utf-16-be"),
     "utf-32": GUARD.encode("utf-32"),
     "cp1252": GUARD.encode("cp1252"),
-    "utf-8 with a cp1252 byte": GUARD.encode().replace("é".encode(), b"\xe9"),
     "ctrl-z": GUARD.encode() + b"\x1a",
     "no last newline": GUARD.rstrip().encode(),
     "document marks": f"%YAML 1.2\n---\n{GUARD}...\n".encode(),
@@ -152,8 +149,8 @@ SLIPS = [
     ("text: x\nwhen:\n  - command: a\n  - args:\n      - a\n      - (", 6, "bad-regex", "RE2"),
     ("text: x\nwhen:\n  command: a\n  builtin: b", 4, "unknown-key", "own guards"),
     ("text: x\nwhen: {command: a}\nid: ../../b", 3, "bad-id", "slash"),
-    ("text: Деньги в центах".encode("cp1251"), 1, "encoding", "UTF-8"),
-    ("why: x\ntext: 金额用整数保存".encode("gbk"), 2, "encoding", "UTF-8"),
+    (GUARD.encode("utf-16-le"), 1, "control-character", "UTF-8"),
+    (GUARD.encode("utf-16-be"), 1, "control-character", "UTF-8"),
 ]
 
 

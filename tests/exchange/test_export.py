@@ -55,6 +55,19 @@ def test_every_byte_outside_the_block_is_kept(project, agents, before, after, en
     assert agents.read_bytes() == first.replace("cents".encode(encoding), "pence".encode(encoding))
 
 
+def test_a_rule_is_written_in_the_files_encoding_or_not_at_all(project, agents):
+    agents.write_bytes("Café\n".encode("cp1252"))
+    project.entry("rules/money.yaml", "text: Store € as cents.")
+    project.elf("export")
+    assert "Store € as cents." in (first := agents.read_bytes()).decode("cp1252")
+
+    project.entry("rules/money.yaml", "text: Store ₹ as paise.")
+    result = project.elf("export")
+
+    assert (result.exit_code, agents.read_bytes()) == (1, first)
+    assert "AGENTS.md was not changed: its encoding has no `₹`" in result.stderr
+
+
 def test_check_fails_on_a_stale_block_and_writes_nothing(project, agents):
     assert project.elf("export", "--check").exit_code == 1
     assert not agents.exists()

@@ -159,7 +159,6 @@ def test_a_file_reads_the_same_however_it_was_saved(project, run_import, encodin
         (".cursor/rules/cut.mdc", b"---\ndescription: Style\nglobs: *.t", "truncated"),
         ("memory.db", b"SQLite format 3\0" + b"\x10" * 50, "truncated"),
         ("settings.json", b'{"theme": "dark"}', "format is unknown"),
-        ("gbk.md", "使用制表符缩进".encode("gbk"), "Save the file as UTF-8"),
         ("huge.md", b"word " * 500_000, "larger than the limit"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -178,12 +177,21 @@ def test_a_bad_file_is_named_while_the_others_are_imported(
 
 
 def test_a_file_cut_off_in_its_code_is_imported_with_a_warning(project, run_import):
-    project.write(".cursorrules", "Run:\n```\nmake é".encode()[:-1])
+    project.write(".cursorrules", "Run:\n```\nmake ")
 
     done = run_import()
 
     assert done.texts == ["Run:\n```\nmake \n```"]
     assert "truncated" in done.notes(".cursorrules")
+
+
+@pytest.mark.parametrize(
+    "line", ["使用制表符缩进".encode("gbk"), "Užívej tabulátory".encode("cp1250"), b"cut \xc3"]
+)
+def test_a_file_that_is_not_unicode_is_imported_with_a_warning(project, run_import, line):
+    project.write(".cursorrules", b"Use tabs.\n" + line)
+
+    assert "Line 2 is not UTF-8" in run_import().notes(".cursorrules")
 
 
 def test_a_missing_path_is_a_usage_error(project):

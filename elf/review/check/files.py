@@ -9,7 +9,7 @@ from pathlib import Path
 from elf.compiler.tree import folder_of
 from elf.model.entries import GLOBAL, PROJECT, Kind
 from elf.model.errors import Problem
-from elf.review.check.text import text_problems
+from elf.review.check.text import encoding_problems, text_problems
 from elf.syntax.encoding import decode
 from elf.syntax.validate import closest
 from elf.syntax.yaml.reader import MAX_FILE_BYTES, read_file
@@ -44,6 +44,7 @@ def _names(folder: Path) -> list[str]:
 def _contents(workspace: Workspace, path: Path) -> Iterator[Problem]:
     with suppress(OSError):  # the compiler reports what cannot be read
         if path.is_file() and len(data := read_file(path)) <= MAX_FILE_BYTES:
+            yield from encoding_problems(data, workspace.shown(path))
             yield from text_problems(decode(data), workspace.shown(path))
 
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from jinja2 import Environment, TemplateSyntaxError
 
 from elf.model.errors import Problem
+from elf.review.check.text import encoding_problems
 from elf.syntax.encoding import decode
 from elf.syntax.yaml.reader import read_file
 from elf.workspace.project import Workspace
@@ -16,7 +17,8 @@ def template_problems(workspace: Workspace) -> Iterator[Problem]:
         for path in sorted(folder.glob("templates/*.j2")):
             try:
                 with suppress(OSError, RecursionError):  # the engine says so when it needs the file
-                    Environment().parse(decode(read_file(path)))
+                    yield from encoding_problems(data := read_file(path), workspace.shown(path))
+                    Environment().parse(decode(data))
             except TemplateSyntaxError as error:
                 message = f"The template does not parse: {str(error.message).rstrip('.')}."
                 advice = "Until it does, the built-in one is used."

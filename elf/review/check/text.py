@@ -1,4 +1,4 @@
-"""What must not be in a file that a team shares and a model reads: secrets and hidden text."""
+"""Check a shared file's raw text for a legacy encoding, secrets and invisible characters."""
 
 import re
 from collections.abc import Iterator
@@ -6,9 +6,17 @@ from collections.abc import Iterator
 from elf.model.errors import Problem
 from elf.privacy.invisible import invisible_characters
 from elf.privacy.redaction import find_secrets
+from elf.syntax.encoding import non_unicode_line
 from elf.syntax.yaml.reader import read_yaml
 
 NOT_A_SECRET = "pragma: allowlist secret"  # the comment that secret scanners know
+
+
+def encoding_problems(data: bytes, file: str) -> Iterator[Problem]:
+    """Warn of a file that is not Unicode. Its bytes do not say which code page was meant."""
+    if line := non_unicode_line(data):
+        message = "This line is not UTF-8, so the file is read as Windows-1252 and may be garbled."
+        yield Problem(file, line, "encoding", message, "Save it as UTF-8.", "warning")
 
 
 def text_problems(text: str, file: str) -> Iterator[Problem]:

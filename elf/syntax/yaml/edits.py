@@ -1,40 +1,38 @@
 """Change a person's YAML file and leave the rest of it as it was saved."""
 
 import io
-import re
 from collections.abc import Iterator
 
 from ruamel.yaml.error import YAMLError
 
-from elf.syntax.encoding import decode, decode_exactly, encode_exactly, encoding_of
+from elf.syntax.encoding import SavedText, decode
 from elf.syntax.yaml.reader import read_yaml
 from elf.syntax.yaml.writer import emitter
 
-_LINE = re.compile(r"[^\r\n]*(?:\r{0,2}\n|\r)|[^\r\n]+")
-_BOM = "\ufeff"
-
 
 def saved_like(original: bytes, text: str) -> bytes:
-    """`text` with the encoding, mark and line endings of `original`."""
-    old = decode_exactly(original)
-    text = text.replace("\n", "\r\n") if "\r\n" in old else text
-    return (_BOM * old.startswith(_BOM) + text).encode(encoding_of(original))
+    """Encode `text` as `original` was saved, or as UTF-8 if that encoding cannot hold it."""
+    saved = SavedText.of(original)
+    text = text.replace("\n", saved.newline)
+    try:
+        return saved.encode(text)
+    except UnicodeEncodeError:
+        return text.encode()
 
 
 def without_item(data: bytes, index: int) -> Iterator[bytes]:
     """Ways to drop an item of a list file, gentlest first. The caller checks each one."""
     items = read_yaml(data, "").content
     assert isinstance(items, list)
-    text = decode_exactly(data)
-    lines = _LINE.findall(text.removeprefix(_BOM))
+    saved = SavedText.of(data)
+    lines = saved.lines
     start = _opening_line(lines, items[index].line - 1)
     end = _opening_line(lines, items[index + 1].line - 1) if index + 1 < len(items) else len(lines)
     while end > start + 1 and _follows_item(lines[end - 1], lines[start]):
         end -= 1
     if not "".join(lines[start - 1 : start] + lines[end : end + 1]).strip():
         end += 1  # one blank line between the neighbours is enough
-    kept = _BOM * text.startswith(_BOM) + "".join(lines[:start] + lines[end:])
-    yield encode_exactly(kept, data)
+    yield saved.encode("".join(lines[:start] + lines[end:]))
     if rewritten := _rewritten_without(decode(data), index):
         yield saved_like(data, rewritten)
 

@@ -14,7 +14,7 @@ from ruamel.yaml.cyaml import CParser  # type: ignore[attr-defined]
 from ruamel.yaml.error import YAMLError
 
 from elf.model.errors import Problem
-from elf.syntax.encoding import decode, undecodable_line
+from elf.syntax.encoding import decode
 from elf.syntax.yaml.builder import Builder, LimitError
 from elf.syntax.yaml.document import Document
 from elf.syntax.yaml.syntax import conflicts, syntax_problem
@@ -41,9 +41,6 @@ def read_yaml(data: bytes, file: str) -> Document:
     if len(data) > MAX_FILE_BYTES:
         message = f"The file is larger than the limit of {MAX_FILE_BYTES // 10**6} MB."
         return Document.unreadable(Problem(file, 1, "too-large", message, "Split it."))
-    if line := undecodable_line(data):
-        message = "The file's encoding is not UTF-8, UTF-16 or Windows-1252."
-        return Document.unreadable(Problem(file, line, "encoding", message, "Save it as UTF-8."))
     text = decode(data)
     if "\t" in text:
         text = _TAB_ONLY_LINE.sub("", text)
