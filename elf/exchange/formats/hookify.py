@@ -11,6 +11,7 @@ from elf.exchange.formats.patterns import path_globs, spellings
 from elf.exchange.formats.visible import visible_lines
 from elf.exchange.pieces import Offer, Reading, Record
 from elf.exchange.text import redacted
+from elf.model.actions import Action
 from elf.model.entries import PROJECT, Guard, Heuristic, Memory, When
 from elf.model.errors import ElfError
 from elf.policy.validity import faults
@@ -55,7 +56,7 @@ def _entry(text: str, frontmatter: Frontmatter) -> Guard | Heuristic:
         else:
             when = (When(paths=tuple(glob for each in literals for glob in path_globs(each))),)
         blocks = frontmatter.text("action").lower() == "block"
-        entry = Guard(text=text, when=when, action="block" if blocks else "warn")
+        entry = Guard(text=text, when=when, action=Action.BLOCK if blocks else Action.WARN)
     else:
         raise _UntranslatableError(f"ELF's triggers do not look at `{field}`")
     if fault := next(faults(entry, PROJECT), None):

@@ -3,17 +3,19 @@
 import re
 from typing import Any
 
-from elf.syntax.yaml.document import CUT_TEXT, Document
+from elf.model.entries import trigger_keys
+from elf.model.fields import Syntax
+from elf.syntax.yaml.document import CUT_TEXT, Document, fold
 
 QUOTE_IT = "Put the whole value in single quotes."
 SINGLE_QUOTES = "Use single quotes, in which a backslash is an ordinary character."
 
 # Keys as `fold` spells them.
 PROSE_KEYS = {"text", "why", "instead", "hypothesis", "outcome"}
-_FREE_TEXT = PROSE_KEYS | {"cues", "prompt", "output", "args", "keywords"}
-_WORD_LISTS = {"keywords", "paths", "command", "flags", "tools", "from", "disable", "directory"}
-_COMMAND_WORDS = {"command", "flags", "from", "to"}
-_FILE_NAMES = {"paths", "path", "directory"}
+_FREE_TEXT = {*PROSE_KEYS, "cues", *map(fold, trigger_keys(Syntax.REGEX, Syntax.PHRASE))}
+_WORD_LISTS = {"from", "disable", *map(fold, trigger_keys(*set(Syntax) - {Syntax.REGEX}))}
+_COMMAND_WORDS = {"from", "to", *map(fold, trigger_keys(Syntax.COMMAND, Syntax.FLAG))}
+_FILE_NAMES = {"path", *map(fold, trigger_keys(Syntax.PATH, Syntax.FOLDER))}
 
 ODD_SPACE = re.compile("[\xa0\u2000-\u200a\u202f\u3000]")  # pasted from a page or a document
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")

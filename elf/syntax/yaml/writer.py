@@ -3,6 +3,7 @@
 import dataclasses
 import io
 import re
+from enum import Enum
 from typing import Any
 
 from ruamel.yaml import YAML
@@ -13,12 +14,12 @@ from ruamel.yaml.scalarstring import (
     SingleQuotedScalarString,
 )
 
-from elf.model.entries import Body
-from elf.model.fields import yaml_key
+from elf.model.entries import Body, trigger_keys
+from elf.model.fields import Syntax, yaml_key
 from elf.syntax.yaml.scalars import PROSE_KEYS
 
 _LAST_KEYS = {"why": 1, "tags": 2, "enabled": 3, "examples": 4}  # in this order, after the others
-_BARE_WHEN_SINGLE = {"when", "command", "prompt", "output", "args", "directory", "from"}
+_BARE_WHEN_SINGLE = {"when", "from", *trigger_keys(Syntax.COMMAND, Syntax.REGEX, Syntax.FOLDER)}
 _ODD_BREAK = re.compile("[\r\x85\u2028\u2029]|\\A\\s|\\s\\Z")
 # What an older YAML reads as no text, and what ELF's reader would question.
 _AMBIGUOUS = re.compile(r"(?i)\A(?:y|n|yes|no|on|off|[\d:]+)\Z|\A[“‘„]|, ")
@@ -45,6 +46,8 @@ def emitter() -> YAML:
 
 
 def _plain(value: Any) -> Any:
+    if isinstance(value, Enum):
+        return value.value
     if dataclasses.is_dataclass(value):
         fields = sorted(dataclasses.fields(value), key=lambda field: _LAST_KEYS.get(field.name, 0))
         return {
