@@ -1,7 +1,6 @@
 """Compile a rulebook, reading again only what has changed."""
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -15,7 +14,6 @@ from elf.model.errors import ElfError, Problem
 from elf.model.rulebook import Parsed, Rulebook
 from elf.model.settings import Configuration, Settings
 from elf.store.cache import Cache, digest
-from elf.store.database import StoreError
 from elf.workspace.config_files import PROJECT_CONFIGS
 from elf.workspace.project import ENTRIES_FOLDER, Workspace
 from elf.workspace.proposals import proposal_files
@@ -33,8 +31,7 @@ class Build:
         self._git_problems: list[Problem] = []
 
     def run(self, inputs: Inputs, options: Mapping[str, Any], variant: str) -> Compiled:
-        with suppress(StoreError):
-            self._earlier = self._cache.product("steps", "") or {}
+        self._earlier = self._cache.product("steps", "") or {}
         config = self._git_step(digest("config", inputs.head), self._committed_config)
         proposals = [stamp(path) for path in proposal_files(self._workspace)]
         configuration, config_problems = self._step(
@@ -64,8 +61,7 @@ class Build:
             (*config_problems, *self._git_problems, *current.problems),
         )
         if not is_provisional(rulebook):
-            with suppress(StoreError):
-                self._cache.keep("steps", "", self._steps)
+            self._cache.keep("steps", "", self._steps)
         return Compiled(rulebook, dependencies)
 
     def _step(self, key: str, work: Callable[[], Any]) -> Any:

@@ -1,6 +1,6 @@
 """The fresh, cached view of a project's entries that every command and hook starts from."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
@@ -10,15 +10,13 @@ from elf.model.entries import Body, Entry, Kind
 from elf.model.errors import ElfError, Problem
 from elf.model.rulebook import Rulebook
 from elf.store.cache import Cache
-from elf.store.database import retry_after_damage
 from elf.workspace.project import Workspace
 
 if TYPE_CHECKING:
     from elf.compiler.entry_file import EntryFile
-    from elf.compiler.memories.shelf import Shelf
+    from elf.compiler.memories.compiled import CompiledMemories
     from elf.model.progress import Progress
 
-T = TypeVar("T")
 Named = TypeVar("Named", bound="Entry[Body] | EntryFile")
 
 
@@ -67,19 +65,21 @@ class Catalog:
         return self.compiled().rulebook
 
     @cached_property
-    def memories(self) -> "Shelf":
-        from elf.compiler.memories.shelf import Shelf  # a guard's answer needs none of it
+    def memories(self) -> "CompiledMemories":
+        from elf.compiler.memories.compiled import (
+            CompiledMemories,  # a guard's answer needs none of it
+        )
 
-        return Shelf(self.workspace, self.cache, resident=self._resident)
+        return CompiledMemories(self.workspace, self.cache, resident=self._resident)
 
     def compile(self, progress: "Progress | None" = None) -> None:
         """Bring everything up to date, however long that takes."""
-        self._rebuilding(lambda: self.memories.watch.complete(self.compiled(), progress))
+        self.cache.recovering(lambda: self.memories.watch.complete(self.compiled(), progress))
 
     def entries(self, progress: "Progress | None" = None) -> list[Entry[Body]]:
         """Every entry on file, in force or not, and the guards that HEAD alone still holds."""
         self.compile(progress)
-        return list(self._rebuilding(self._listed))
+        return list(self.cache.recovering(self._listed))
 
     def in_force(self, entry: Entry[Body]) -> bool:
         """Whether an entry that `entries` or `find` gave applies."""
@@ -90,7 +90,7 @@ class Catalog:
             self.compile()
             return list(dict.fromkeys([*self.rulebook().problems, *self.memories.problems()]))
 
-        return self._rebuilding(read)
+        return self.cache.recovering(read)
 
     def find(self, id: str) -> Entry[Body]:
         """The entry that a person means by `id`."""
@@ -134,7 +134,3 @@ class Catalog:
             self._entries.sort(key=lambda entry: (order[type(entry.body)], precedence(entry)))
             self._listed_for = book, revision
         return self._entries
-
-    def _rebuilding(self, work: Callable[[], T]) -> T:
-        self.cache.reopen_if_replaced()
-        return retry_after_damage(work)

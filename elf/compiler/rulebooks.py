@@ -2,14 +2,12 @@
 
 import threading
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from elf.compiler.sources import SMALL_KINDS, Compiled, Inputs
 from elf.model.entries import BUILTIN, GLOBAL, PROJECT, Kind
 from elf.store.cache import Cache, digest
-from elf.store.database import StoreError
 from elf.workspace.config_files import config_files, config_variables
 from elf.workspace.files import BUILTIN_ENTRIES
 from elf.workspace.project import Workspace
@@ -67,16 +65,14 @@ class Rulebooks:
     def _load(self, inputs: Inputs) -> Compiled:
         variant = digest(self._options, config_variables(self._workspace))
         name, key = f"rulebook {variant}", digest(inputs)
-        with suppress(StoreError):  # guards must hold without a cache
-            kept: Compiled | None = self._cache.product(name, key)
-            if kept and kept.is_fresh():
-                return kept
+        cached: Compiled | None = self._cache.product(name, key)
+        if cached and cached.is_fresh():
+            return cached
         from elf.compiler.build import Build, is_provisional
 
         compiled = Build(self._workspace, self._cache).run(inputs, self._options, variant)
         if not is_provisional(compiled.rulebook):
-            with suppress(StoreError):
-                self._cache.keep(name, key, compiled)
+            self._cache.keep(name, key, compiled)
         return compiled
 
 

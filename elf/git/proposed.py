@@ -1,7 +1,8 @@
 """Where a proposal stands: what its branch holds, and what has come in through the main line."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 from posixpath import basename, dirname
@@ -11,7 +12,8 @@ from pygit2.enums import DeltaStatus, ReferenceFilter, SortMode
 
 from elf.git.repository import find_commit, reading
 from elf.git.trees import Blob, Versions, changes_between, file_id, lookup, stored_blob
-from elf.workspace.proposals import Proposal
+from elf.workspace.project import ENTRIES_FOLDER, Workspace
+from elf.workspace.proposals import Proposal, forget, remember
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,7 +24,22 @@ class ProposedFile:
     latest: Blob | None  # the main line's now
 
 
-def proposed_files(
+def find_proposal(
+    workspace: Workspace, recorded: Proposal, followed: str | None
+) -> tuple[Proposal, dict[str, ProposedFile]]:
+    """Return a proposal under its branch's current name, and its files: none if that is gone."""
+    top, folder = workspace.require_top(), workspace.in_repository(ENTRIES_FOLDER)
+    proposal, files = recorded, _proposed_files(top, folder, recorded, followed)
+    if files is None and (name := _new_name(top, recorded)):
+        proposal = replace(recorded, branch=name)
+        with suppress(OSError):  # then the name is looked up again
+            remember(workspace, proposal)
+            forget(workspace, recorded)
+        files = _proposed_files(top, folder, proposal, followed)
+    return proposal, files or {}
+
+
+def _proposed_files(
     top: Path, entries: str, proposal: Proposal, followed: str | None
 ) -> dict[str, ProposedFile] | None:
     """Those below the folder `entries`, by path from the top. None when the branch is gone."""
@@ -55,7 +72,7 @@ def proposed_files(
         return found
 
 
-def new_name(top: Path, proposal: Proposal) -> str | None:
+def _new_name(top: Path, proposal: Proposal) -> str | None:
     """The name that `git branch -m` has given to a branch that is gone."""
     with reading(top) as repository:
         if find_commit(repository, proposal.ref) is None:

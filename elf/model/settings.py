@@ -9,6 +9,11 @@ from elf.model.fields import OneOrMany, Strings, Validated
 DEFAULT_MODEL = "minishlab/potion-base-8M"
 
 
+def is_keywords_only(model: str) -> bool:
+    """Return whether this value of the `model` setting turns the embedding model off."""
+    return model.lower() in ("none", "")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Source(Validated):
     """Another repository whose entries apply here."""

@@ -4,20 +4,22 @@ import io
 import logging
 import os
 import shutil
+import sys
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url
 from huggingface_hub.utils.tqdm import tqdm
 
 from elf.model.errors import ElfError
-from elf.model.progress import Progress
+from elf.model.progress import Progress, unreported
 from elf.model.settings import DEFAULT_MODEL
 from elf.recall import locations
 from elf.recall.locations import TEACHER
-from elf.recall.models import open_model
+from elf.recall.opening import open_model
 from elf.workspace.files import private_folder
 from elf.workspace.home import Home
 
@@ -109,3 +111,15 @@ def _reason(error: BaseException) -> str:
     if status := getattr(getattr(cause, "response", None), "status_code", None):
         return f"HTTP {status}"
     return str(cause).strip().partition("\n")[0].rstrip(".") or type(cause).__name__
+
+
+def _main(data_folder: str, hub_id: str) -> None:
+    """Download in the process that `start_download` starts. The attempt file gets any error."""
+    if sys.platform != "win32":
+        os.nice(10)
+    with suppress(ElfError, Timeout):
+        download(replace(Home.find(), data=Path(data_folder)), hub_id, unreported, wait=False)
+
+
+if __name__ == "__main__":
+    _main(*sys.argv[1:])

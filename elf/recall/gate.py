@@ -19,7 +19,7 @@ from elf.store.corpus import Calibration
 
 LOWEST_THRESHOLD = 0.52
 SILENCED = 0.91  # the share of everyday prompts that stay under the threshold
-_SMALL_SHELF = 20  # with fewer documents, chance seldom reaches the lowest threshold
+_SMALL_PARTITION = 20  # with fewer documents, chance seldom reaches the lowest threshold
 _USUAL_NEARNESS = 0.25  # of a prompt to the three everyday prompts that are most like it
 _MOST_LEEWAY = 0.12
 # A score of at least this much, and this far ahead of the runners-up, is no accident.
@@ -30,7 +30,7 @@ _CROWD = slice(4, 10)  # the places of those runners-up
 def threshold(index: Index, query: Query, scores: Sequence[float]) -> float:
     """`scores` are those of the index's best hits for the query, in order."""
     needed = LOWEST_THRESHOLD
-    if index.shelf.size >= _SMALL_SHELF:
+    if index.partition.size >= _SMALL_PARTITION:
         needed = _calibrated(index, drift=0.5)
     leeway = _leeway(index, query)
     # Documents about programming in general match everyday prompts well, and so raise the bar for
@@ -41,20 +41,20 @@ def threshold(index: Index, query: Query, scores: Sequence[float]) -> float:
 
 def prepare(index: Index) -> None:
     """Calibrate well before a prompt would have to."""
-    if index.shelf.size >= _SMALL_SHELF:
+    if index.partition.size >= _SMALL_PARTITION:
         _calibrated(index, drift=0.2)
 
 
 def _calibrated(index: Index, drift: float) -> float:
-    """Calibrates again only once this share of the shelf has changed."""
-    shelf = index.shelf
+    """Calibrates again only once this share of the partition has changed."""
+    partition = index.partition
     method = f"{VERSION} {index.embedder and index.embedder.key} {index.complete}"
-    for known in (index.corpus.calibration(shelf, method), index.calibrations.get(method)):
-        if known and shelf.changes - known.changes < drift * shelf.size:
+    for known in (index.corpus.calibration(partition, method), index.calibrations.get(method)):
+        if known and partition.changes - known.changes < drift * partition.size:
             return known.threshold
-    calibration = index.calibrations[method] = Calibration(shelf.changes, _calibrate(index))
-    with index.if_writable():
-        index.corpus.put_calibration(shelf, method, calibration)
+    calibration = index.calibrations[method] = Calibration(partition.changes, _calibrate(index))
+    with index.corpus.database.if_writable():
+        index.corpus.put_calibration(partition, method, calibration)
     return calibration.threshold
 
 
@@ -74,7 +74,7 @@ def _leeway(index: Index, query: Query, leave_out: Sequence[int] = ()) -> float:
     everyday = np.delete(index.embedder.everyday @ query.vector, leave_out)
     readable = float(np.linalg.norm(query.vector))
     unusual = (_USUAL_NEARNESS * readable - _nearest(everyday, 3)) / 2
-    if index.shelf.size < _SMALL_SHELF:
+    if index.partition.size < _SMALL_PARTITION:
         return unusual
     _, documents = index.cosines(query.vector)
     at_home = _nearest(documents, 8) - _nearest(everyday, 8)

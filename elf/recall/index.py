@@ -1,7 +1,6 @@
-"""One shelf of a corpus, ready to be searched."""
+"""One partition of a corpus, ready to be searched."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,10 +8,9 @@ from numpy.typing import NDArray
 from elf.recall.embedder import Embedder
 from elf.recall.matrix import Matrix, Rows
 from elf.recall.vectors import Vectors
-from elf.store.corpus import Calibration, Corpus, Shelf
-from elf.store.database import StoreDamagedError, StoreError
+from elf.store.corpus import Calibration, Corpus, Partition
 
-# These bound time and memory, however large the shelf. Older documents are found by rarer terms.
+# These bound time and memory in a large partition. Older documents are found by rarer terms.
 MOST_VECTORS = 20_000
 MOST_PER_TERM = 2_000
 _BATCH = 500
@@ -22,12 +20,12 @@ _EMBEDDED_IN_PASSING = 200
 class Index:
     """For one thread at a time."""
 
-    shelf: Shelf  # as it was at the last look
+    partition: Partition  # as it was at the last look
 
-    def __init__(self, corpus: Corpus, embedder: Embedder | None, shelf: str = "") -> None:
+    def __init__(self, corpus: Corpus, embedder: Embedder | None, partition: str = "") -> None:
         self.corpus = corpus
         self.embedder = embedder
-        self._name = shelf
+        self._name = partition
         self._forget()
 
     def catch_up(self, limit: int | None = None) -> int:
@@ -36,9 +34,9 @@ class Index:
             return 0
         self._look()
         model, done = self.embedder.key, 0
-        while self.shelf.size and (limit is None or done < limit):
+        while self.partition.size and (limit is None or done < limit):
             count = _BATCH if limit is None else min(_BATCH, limit - done)
-            found = self.corpus.unembedded(self.shelf, model, self._too_old, count)
+            found = self.corpus.unembedded(self.partition, model, self._too_old, count)
             if not found:
                 break
             rows, texts = zip(*found, strict=True)
@@ -52,23 +50,14 @@ class Index:
         self._look()
         if self.embedder is None or self.complete:
             return
-        with self.if_writable():
+        with self.corpus.database.if_writable():
             self.catch_up(_EMBEDDED_IN_PASSING)
-        self._matrix.reserve(min(self.shelf.size, MOST_VECTORS) - len(self._matrix.rows))
-        while found := self.corpus.vectors(self.shelf, self.embedder.key, self._last_seen, _BATCH):
+        self._matrix.reserve(min(self.partition.size, MOST_VECTORS) - len(self._matrix.rows))
+        while found := self.corpus.vectors(
+            self.partition, self.embedder.key, self._last_seen, _BATCH
+        ):
             vectors = np.frombuffer(b"".join(vector for _, vector in found), np.float16)
             self._matrix.append([row for row, _ in found], vectors.reshape(len(found), -1))
-
-    @contextmanager
-    def if_writable(self) -> Iterator[None]:
-        """For work that a search can do without when the database is locked or the disk is full."""
-        try:
-            with self.corpus.database.waiting(0.02):
-                yield
-        except StoreDamagedError:
-            raise
-        except StoreError:
-            return
 
     @property
     def complete(self) -> bool:
@@ -76,7 +65,7 @@ class Index:
         return self.embedder is None or self._matrix.last_row >= self._newest
 
     def rows_with(self, key: str) -> Rows:
-        return np.array(self.corpus.rows_with(self.shelf, key, MOST_PER_TERM), np.int64)
+        return np.array(self.corpus.rows_with(self.partition, key, MOST_PER_TERM), np.int64)
 
     def cosines(self, vector: Vectors) -> tuple[Rows, Vectors]:
         return self._matrix.cosines(vector)
@@ -94,18 +83,18 @@ class Index:
     def _look(self) -> None:
         if self._generation != self.corpus.database.generation:
             self._forget()
-        shelf = self.corpus.shelf(self._name)
-        if shelf != self.shelf and self.embedder is not None:
-            rows = self.corpus.newest_rows(shelf, MOST_VECTORS)
+        partition = self.corpus.partition(self._name)
+        if partition != self.partition and self.embedder is not None:
+            rows = self.corpus.newest_rows(partition, MOST_VECTORS)
             self._matrix.keep_only(rows)
             self._too_old, self._newest = min(rows, default=1) - 1, max(rows, default=0)
-        self.shelf = shelf
+        self.partition = partition
 
     def _forget(self) -> None:
         self._generation = self.corpus.database.generation
         self._matrix = Matrix(self.embedder.dimensions if self.embedder else 0)
         self._too_old = self._newest = 0  # the rows between these get vectors
-        self.shelf = Shelf()
+        self.partition = Partition()
         self.calibrations: dict[str, Calibration] = {}  # by method; the gate keeps them here
 
 

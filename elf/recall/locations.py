@@ -10,10 +10,6 @@ from elf.workspace.home import Home
 TEACHER = "sentence-transformers/all-MiniLM-L6-v2"  # a stand-in for the default is built from it
 
 
-def is_off(model: str) -> bool:
-    return model.lower() in ("none", "")
-
-
 def is_hub_id(model: str) -> bool:
     return bool(re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", model)) and not os.path.isdir(model)
 

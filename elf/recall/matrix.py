@@ -1,4 +1,4 @@
-"""A shelf's newest vectors, in memory, kept in step with the database without reading it again."""
+"""Hold a partition's newest vectors in memory, and update them incrementally."""
 
 import numpy as np
 from numpy.typing import NDArray

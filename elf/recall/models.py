@@ -6,15 +6,15 @@ import sys
 import time
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from elf.model.errors import ElfError
 from elf.model.progress import Progress, unreported
-from elf.model.settings import DEFAULT_MODEL, Settings
+from elf.model.settings import DEFAULT_MODEL, Settings, is_keywords_only
 from elf.recall import locations
 from elf.recall.locations import TEACHER
+from elf.recall.opening import open_model
 from elf.workspace.files import private_file
 from elf.workspace.home import Home
 
@@ -35,29 +35,15 @@ class ModelStatus:
 
 def load_model(home: Home, settings: Settings) -> "Embedder | None":
     """Never downloads and never raises. `model_status` says why there is none."""
-    if not locations.is_off(settings.model):
+    if not is_keywords_only(settings.model):
         with suppress(ElfError):
             folder = locations.find_folder(home, settings.model)
             return open_model(folder) if folder else None
     return None
 
 
-def open_model(folder: Path) -> "Embedder":
-    try:
-        return _open(folder, tuple(file.lstat().st_mtime_ns for file in folder.iterdir()))
-    except Exception as error:  # tokenizers raises nothing more specific
-        raise ElfError(f"{folder} is not a usable model2vec model ({error}).") from error
-
-
-@lru_cache(maxsize=1)
-def _open(folder: Path, _stamps: tuple[int, ...]) -> "Embedder":
-    from elf.recall.embedder import Embedder
-
-    return Embedder(folder)
-
-
 def model_status(home: Home, settings: Settings) -> ModelStatus:
-    if locations.is_off(settings.model):
+    if is_keywords_only(settings.model):
         return ModelStatus("off", f"{_KEYWORDS}, because `model` is none.")
     folder = locations.find_folder(home, settings.model)
     if folder is None:
@@ -98,7 +84,7 @@ def start_download(home: Home, settings: Settings) -> bool:
         return False
     try:
         private_file(locations.attempt_file(home, settings.model)).write_bytes(b"")
-        _detach(["-m", "elf.recall.download_process", str(home.data), settings.model], home.models)
+        _detach(["-m", "elf.recall.download", str(home.data), settings.model], home.models)
     except OSError:
         return False  # the status stays "missing", and `elf model pull` will name the cause
     return True

@@ -43,16 +43,18 @@ def read_query(text: str, indexes: Sequence[Index], embedder: Embedder | None) -
     found = _distinct(terms(text)) if indexes else []  # without documents, none has a weight
     postings = {index: [index.rows_with(term.key) for term in found] for index in indexes}
     counts = [sum(map(len, each)) for each in zip(*postings.values(), strict=True)]
-    size = sum(index.shelf.size for index in indexes)
+    size = sum(index.partition.size for index in indexes)
     if embedder is None or not embedder.can_read(text):
         weights = _weigh(found, [*map(_guess_rarity, found)], counts, size, share=1)
         return Query(found, weights, postings)
-    words, vector = embedder.words([term.word for term in found]), embedder.embed([text])[0]
+    words, vector = [term.word for term in found], embedder.embed([text])[0]
+    rarities = embedder.rarities(words) or [*map(_guess_rarity, found)]
     # Terms give half of the evidence, and all of it for text that the model cannot read.
     share = 1 - float(np.linalg.norm(vector)) / 2
-    weights = _weigh(found, [word.rarity for word in words], counts, size, share)
+    weights = _weigh(found, rarities, counts, size, share)
     # CVE-2023-1234 is very like CVE-2024-1234, and no use to someone who asked about the latter.
-    loose = [word.vector * (not _is_code(term)) for term, word in zip(found, words, strict=True)]
+    vectors = zip(found, embedder.word_vectors(words), strict=True)
+    loose = [each * (not _is_code(term)) for term, each in vectors]
     return Query(found, weights, postings, vector, np.array(loose) if loose else None)
 
 

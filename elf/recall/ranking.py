@@ -20,8 +20,12 @@ class Recall:
     """Cheap to make: the indexes hold the state. `hidden` ids are treated as absent."""
 
     def __init__(self, indexes: Sequence[Index], embedder: Embedder | None) -> None:
-        self._indexes = indexes
+        self.indexes = indexes
         self._embedder = embedder
+
+    def including(self, other: "Recall") -> "Recall":
+        """Return a search over the indexes of both, which must share an embedder."""
+        return Recall([*self.indexes, *other.indexes], self._embedder)
 
     def search(self, query: str, limit: int, hidden: Set[str] = frozenset()) -> list[Hit]:
         """The best matches, however poor."""
@@ -49,15 +53,17 @@ class Recall:
 
     def prepare(self) -> None:
         """Do now the slow work that a prompt would meet: embedding, loading and calibrating."""
-        for index in self._indexes:
+        for index in self.indexes:
             index.catch_up()
             index.refresh()
             gate.prepare(index)
 
     def _read(self, text: str) -> Query:
-        for index in self._indexes:
+        for index in self.indexes:
             index.refresh()
-        return read_query(text, [each for each in self._indexes if each.shelf.size], self._embedder)
+        return read_query(
+            text, [each for each in self.indexes if each.partition.size], self._embedder
+        )
 
     def _rank(self, query: Query, limit: int, hidden: Set[str]) -> dict[Hit, Index]:
         """The best first. Of equals, the project's own, whose ids have no prefix."""

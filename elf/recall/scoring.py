@@ -39,7 +39,7 @@ def score(index: Index, query: Query, count: int, hidden: Set[str] = frozenset()
     best = np.argsort(-(cosines + exact @ query.weights), kind="stable")[:count]
     covered = exact[best]
     if index.embedder and query.term_vectors is not None:
-        similar = _likeness(index.embedder, query.term_vectors, [found[n] for n in best])
+        similar = _similarity(index.embedder, query.term_vectors, [found[n] for n in best])
         covered = np.maximum(covered, similar)
     ids = [document.id for document in documents.values()]
     return [
@@ -72,7 +72,7 @@ def _by_bm25(index: Index, query: Query, rows: list[int], count: int) -> list[in
         return rows
     found = [n for n in np.argsort(-query.weights) if len(query.postings[index][n])]
     keys = [query.terms[n].key for n in found[:_BM25_TERMS]]
-    ranks = index.corpus.bm25(index.shelf, keys, rows)
+    ranks = index.corpus.bm25(index.partition, keys, rows)
     return sorted(rows, key=lambda row: -ranks.get(row, 0))[:count]
 
 
@@ -90,13 +90,13 @@ def _best(
     return best
 
 
-def _likeness(embedder: Embedder, wanted: Vectors, documents: list[list[Term]]) -> Vectors:
+def _similarity(embedder: Embedder, wanted: Vectors, documents: list[list[Term]]) -> Vectors:
     """For each document and wanted word, how near the document's nearest word is, from 0 to 1."""
     nearest = np.zeros((len(documents), len(wanted)), np.float32)
     for number, found in enumerate(documents):
-        if words := embedder.words(list({term.word for term in found[:_COMPARED_TERMS]})):
-            nearest[number] = (np.array([word.vector for word in words]) @ wanted.T).max(axis=0)
-    return embedder.likeness(nearest)
+        if words := embedder.word_vectors(list({term.word for term in found[:_COMPARED_TERMS]})):
+            nearest[number] = (np.array(words) @ wanted.T).max(axis=0)
+    return embedder.similarity(nearest)
 
 
 def _match(shares_a_term: bool, cosine: float) -> Match:

@@ -1,13 +1,15 @@
-"""What one source of settings says. A bad value is reported, and costs only itself."""
+"""Validate each source's values one by one, and have pydantic-settings merge the sources."""
 
 import dataclasses
 import math
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, get_type_hints
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from pydantic import create_model
+from pydantic.fields import FieldInfo
+from pydantic_settings import BaseSettings, InitSettingsSource, PydanticBaseSettingsSource
 
 from elf.model.entries import BUILTIN, GLOBAL, PRIVATE, PROJECT
 from elf.model.errors import Problem
@@ -34,30 +36,71 @@ _SOURCE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
 _UPGRADE = "Upgrade ELF (the elf-rules package); until then some entries may be skipped."
 
 
-@dataclass
-class Layer:
-    is_project: bool  # anyone who can write to the repository decides what it says
-    values: dict[str, Any] = field(default_factory=dict)
-    places: dict[str, str] = field(default_factory=dict)  # where each value was written
-    problems: list[Problem] = field(default_factory=list)
+class _FromLayers(BaseSettings):
+    """Reads the sources passed as `layers`, in the place of pydantic's default ones."""
 
-    def read(self, document: Document, *, is_options: bool = False) -> "Layer":
-        """Take in a config.yaml, or the plugin's options."""
+    @classmethod
+    def settings_customise_sources(  # type: ignore[override]
+        cls, settings_cls: type[BaseSettings], init_settings: InitSettingsSource, **_others: object
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return tuple(reversed(init_settings.init_kwargs["layers"]))  # here, the first wins
+
+
+_HINTS = get_type_hints(Settings, include_extras=True)
+_FIELDS: dict[str, Any] = {name: (_HINTS[name], default) for name, default in DEFAULTS.items()}
+# pydantic-settings merges mappings key by key, and replaces any other value. So `disable` maps
+# each place to its ids, which makes the lists add up, and `places` ends up naming each winner.
+_FIELDS |= {"disable": (dict[str, tuple[str, ...]], {}), "places": (dict[str, str], {})}
+MergedSettings: Any = create_model("MergedSettings", __base__=_FromLayers, **_FIELDS)
+
+
+def merge(layers: Sequence["Layer"]) -> tuple[Settings, dict[str, str]]:
+    """Return the settings, in which later layers win, and where each was written."""
+    values = dict(MergedSettings(layers=layers))
+    places, disabled = values.pop("places"), values.pop("disable")
+    if disabled:
+        places["disable"] = ", ".join(disabled)
+    ids = dict.fromkeys(id for listed in disabled.values() for id in listed)
+    return Settings(**values, disable=tuple(ids)), places
+
+
+class Layer(PydanticBaseSettingsSource):
+    """The base of ELF's sources. A bad value is left out and reported, and the others apply."""
+
+    takes_plugin_keys = False
+
+    def __init__(self, document: Document, *, is_project: bool) -> None:
+        super().__init__(MergedSettings)
+        self.document = document
+        self.is_project = is_project  # anyone who can write to the repository decides what it says
+        self.problems: list[Problem] = []
+        self._values: dict[str, Any] = {"places": {}}
+        self._read(document)
+
+    def __call__(self) -> dict[str, Any]:
+        return self._values
+
+    def get_field_value(self, field: FieldInfo, field_name: str) -> tuple[Any, str, bool]:
+        return self._values.get(field_name), field_name, False
+
+    def place_of(self, part: Document) -> str:
+        return f"{part.file}:{part.line}"
+
+    def _read(self, document: Document) -> None:
         if not isinstance(document.content, dict):
             self.problems += validate(Settings, document)[1]
-            return self
+            return
         self.problems += document.own_problems
         for written, part in document.content.items():
             name = setting_name(written)
             if name in DEFAULTS:
-                self.take(name, part)
+                self._take(name, part)
             elif name in ("format", "requires"):
                 self.problems += part.problems or _version_problems(name, part)
-            elif not (is_options and name in PLUGIN_ONLY):
+            elif not (self.takes_plugin_keys and name in PLUGIN_ONLY):
                 self.problems.append(_misplaced(written, part))
-        return self
 
-    def take(self, name: str, part: Document) -> None:
+    def _take(self, name: str, part: Document) -> None:
         if part.content in (None, ""):
             self.problems += part.problems
             return
@@ -73,8 +116,8 @@ class Layer:
         else:
             values = list(self._valid(name, part))
         for value in values:
-            self.values[name] = value
-            self.places[name] = f"{part.file}:{part.line}"
+            place = self._values["places"][name] = self.place_of(part)
+            self._values[name] = {place: value} if name == "disable" else value
 
     def _items(self, name: str, part: Document) -> Iterator[Any]:
         """Those of a list that are good."""

@@ -4,14 +4,18 @@ Values are pickled: only their owner can write the file, and only the build that
 """
 
 import hashlib
+import os
 import pickle
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from elf.store.database import Database, StoreDamagedError
+from elf.store.database import Database, StoreDamagedError, StoreError
 from elf.workspace.project import Workspace
 from elf.workspace.stamps import build_stamp
+
+OTHER_BUILDS_KEPT = 2  # two installations may take turns in one work tree
 
 _SCHEMA = """
 -- Anything worth keeping that is worked out from inputs: settings, the rulebook, parsed files.
@@ -60,22 +64,39 @@ def cache_folder(workspace: Workspace) -> Path:
 class Cache(Database):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(cache_folder(workspace) / f"cache-{build_stamp()}.db")
+        if not os.path.exists(self.path):
+            _delete_old_caches(self.path.parent)
 
     def migrations(self) -> Sequence[str]:
         return [_SCHEMA]
 
     def product(self, name: str, inputs: str) -> Any:
-        """What was kept under `name`, or None if it was made from other inputs."""
-        sql = "SELECT value FROM products WHERE name = ? AND inputs = ?"
-        kept = self.value(sql, (name, inputs))
-        return None if kept is None else self.thaw(kept)
+        """Return the value cached under `name` for these inputs, or None. An error is a miss."""
+        with suppress(StoreError):  # guards must hold without a cache
+            sql = "SELECT value FROM products WHERE name = ? AND inputs = ?"
+            if (data := self.value(sql, (name, inputs))) is not None:
+                return self.unpickle(data)
+        return None
 
     def keep(self, name: str, inputs: str, value: object) -> None:
-        self.write("REPLACE INTO products VALUES (?, ?, ?)", (name, inputs, pickle.dumps(value)))
+        """Cache a value, if the database can be written."""
+        data = pickle.dumps(value)
+        with suppress(StoreError):
+            self.write("REPLACE INTO products VALUES (?, ?, ?)", (name, inputs, data))
 
-    def thaw(self, data: bytes) -> Any:
+    def unpickle(self, data: bytes) -> Any:
         try:
             return pickle.loads(data)
         except Exception as error:  # damage that SQLite cannot see fails in any way at all
             self.start_afresh()
             raise StoreDamagedError(f"{self.path} was damaged ({error!r}).") from error
+
+
+def _delete_old_caches(folder: Path) -> None:
+    """Delete all but the newest caches. An engine that still uses one builds it again."""
+    with suppress(OSError):  # the next build tries again
+        for database in sorted(folder.glob("cache-*.db"), key=os.path.getmtime)[
+            :-OTHER_BUILDS_KEPT
+        ]:
+            for file in folder.glob(f"{database.stem}.*"):
+                file.unlink()

@@ -17,7 +17,7 @@ from elf.store.terms import terms
 
 LONGEST_TEXT = 20_000  # characters of a document that can be searched
 
-# `$` stands for the corpus's name.
+# `$` stands for the corpus's name. The tables, which are released, call a partition a shelf.
 _SCHEMA = (
     """CREATE TABLE IF NOT EXISTS $_shelves (
         number INTEGER PRIMARY KEY,
@@ -47,12 +47,12 @@ _SCHEMA = (
 
 
 class Document(NamedTuple):
-    id: str  # unique in the corpus, whatever the shelf
+    id: str  # unique in the corpus, whatever the partition
     text: str
-    shelf: str = ""  # a search looks at one shelf
+    partition: str = ""  # a search looks at one partition
 
 
-class Shelf(NamedTuple):
+class Partition(NamedTuple):
     """A shelf at one moment."""
 
     number: int = 0
@@ -69,7 +69,7 @@ class Shelf(NamedTuple):
 
 
 class Calibration(NamedTuple):
-    changes: int  # the shelf's, at the time
+    changes: int  # the partition's, at the time
     threshold: float
 
 
@@ -84,8 +84,8 @@ class Corpus:
         """Add documents or replace them. One that has not changed keeps its vectors."""
         with self.database.transaction():
             self._create()
-            for id, text, shelf in documents:
-                self._put(id, encodable(text[:LONGEST_TEXT]), self._shelf_number(shelf))
+            for id, text, partition in documents:
+                self._put(id, encodable(text[:LONGEST_TEXT]), self._partition_number(partition))
 
     def remove(self, ids: Iterable[str]) -> None:
         with self.database.transaction():
@@ -116,11 +116,11 @@ class Corpus:
                 f"{self.database.path} is in use, so erased text may remain in its log. Try again."
             )
 
-    def shelf(self, name: str) -> Shelf:
+    def partition(self, name: str) -> Partition:
         if not self._exists():
-            return Shelf()
+            return Partition()
         found = self._read("SELECT number, added, removed FROM $_shelves WHERE name = ?", name)
-        return Shelf(*found[0]) if found else Shelf()
+        return Partition(*found[0]) if found else Partition()
 
     def documents(self, rows: Sequence[int]) -> dict[int, Document]:
         found = self._read(
@@ -129,40 +129,46 @@ class Corpus:
         )
         return {row: Document(id, text) for row, id, text in found}
 
-    def newest_rows(self, shelf: Shelf, limit: int) -> list[int]:
-        return self._rows("SELECT row FROM $_documents WHERE shelf = ?", shelf.number, limit)
+    def newest_rows(self, partition: Partition, limit: int) -> list[int]:
+        return self._rows("SELECT row FROM $_documents WHERE shelf = ?", partition.number, limit)
 
-    def rows_with(self, shelf: Shelf, key: str, limit: int) -> list[int]:
+    def rows_with(self, partition: Partition, key: str, limit: int) -> list[int]:
         """The newest documents that have this term."""
         sql = "SELECT docid AS row FROM $_terms WHERE terms MATCH ?"
-        return self._rows(sql, _shelved(shelf.number, key), limit)
+        return self._rows(sql, _partitioned(partition.number, key), limit)
 
-    def bm25(self, shelf: Shelf, keys: Sequence[str], rows: Sequence[int]) -> dict[int, float]:
+    def bm25(
+        self, partition: Partition, keys: Sequence[str], rows: Sequence[int]
+    ) -> dict[int, float]:
         """Higher is better, and zero is still a match. It is slow, so pass a shortlist."""
         found = self._read(
             # The plus sign keeps SQLite from running the search once for each row.
             """SELECT docid, matchinfo($_terms, 'pcnalx') FROM $_terms
             WHERE terms MATCH ? AND +docid IN (SELECT value FROM json_each(?))""",
-            " OR ".join(_shelved(shelf.number, key) for key in keys),
+            " OR ".join(_partitioned(partition.number, key) for key in keys),
             json.dumps(rows),
         )
         return {row: -rank_bm25(information) for row, information in found}
 
-    def vectors(self, shelf: Shelf, model: str, after: int, limit: int) -> list[tuple[int, bytes]]:
+    def vectors(
+        self, partition: Partition, model: str, after: int, limit: int
+    ) -> list[tuple[int, bytes]]:
         return self._read(
             """SELECT row, vector FROM $_documents CROSS JOIN $_vectors USING (row)
             WHERE shelf = ? AND model = ? AND row > ? ORDER BY row LIMIT ?""",
-            *(shelf.number, model, after, limit),
+            *(partition.number, model, after, limit),
         )
 
-    def unembedded(self, shelf: Shelf, model: str, after: int, limit: int) -> list[tuple[int, str]]:
+    def unembedded(
+        self, partition: Partition, model: str, after: int, limit: int
+    ) -> list[tuple[int, str]]:
         """The texts that follow both this row and the last one that has a vector."""
         return self._read(
             """SELECT row, text FROM $_documents WHERE shelf = ?1 AND row > coalesce((
                 SELECT row FROM $_documents CROSS JOIN $_vectors USING (row)
                 WHERE shelf = ?1 AND model = ?2 AND row > ?3 ORDER BY row DESC LIMIT 1
             ), ?3) ORDER BY row LIMIT ?4""",
-            *(shelf.number, model, after, limit),
+            *(partition.number, model, after, limit),
         )
 
     def put_vectors(self, model: str, vectors: Iterable[tuple[int, bytes]]) -> None:
@@ -174,39 +180,41 @@ class Corpus:
                     *(model, vector, row),
                 )
 
-    def calibration(self, shelf: Shelf, method: str) -> Calibration | None:
+    def calibration(self, partition: Partition, method: str) -> Calibration | None:
         found = self._read(
             "SELECT changes, threshold FROM $_calibrations WHERE shelf = ? AND method = ?",
-            *(shelf.number, method),
+            *(partition.number, method),
         )
         return Calibration(*found[0]) if found else None
 
-    def put_calibration(self, shelf: Shelf, method: str, calibration: Calibration) -> None:
+    def put_calibration(self, partition: Partition, method: str, calibration: Calibration) -> None:
         with self.database.transaction():
             self._run(
                 "REPLACE INTO $_calibrations VALUES (?, ?, ?, ?)",
-                *(shelf.number, method, *calibration),
+                *(partition.number, method, *calibration),
             )
 
-    def _put(self, id: str, text: str, shelf: int) -> None:
+    def _put(self, id: str, text: str, partition: int) -> None:
         known = self._run("SELECT text, shelf FROM $_documents WHERE id = ?", id).fetchall()
-        if known == [(text, shelf)]:
+        if known == [(text, partition)]:
             return
         if known:
             self._remove(id)
-        row = self._run("INSERT INTO $_documents VALUES (NULL, ?, ?, ?)", id, shelf, text).lastrowid
-        keys = " ".join(_shelved(shelf, term.key) for term in terms(text))
+        row = self._run(
+            "INSERT INTO $_documents VALUES (NULL, ?, ?, ?)", id, partition, text
+        ).lastrowid
+        keys = " ".join(_partitioned(partition, term.key) for term in terms(text))
         self._run("INSERT INTO $_terms (docid, terms) VALUES (?, ?)", row, keys)
-        self._run("UPDATE $_shelves SET added = added + 1 WHERE number = ?", shelf)
+        self._run("UPDATE $_shelves SET added = added + 1 WHERE number = ?", partition)
 
     def _remove(self, id: str) -> None:
-        for row, shelf in self._read("SELECT row, shelf FROM $_documents WHERE id = ?", id):
+        for row, partition in self._read("SELECT row, shelf FROM $_documents WHERE id = ?", id):
             self._run("DELETE FROM $_documents WHERE row = ?", row)
             self._run("DELETE FROM $_vectors WHERE row = ?", row)
             self._run("DELETE FROM $_terms WHERE docid = ?", row)
-            self._run("UPDATE $_shelves SET removed = removed + 1 WHERE number = ?", shelf)
+            self._run("UPDATE $_shelves SET removed = removed + 1 WHERE number = ?", partition)
 
-    def _shelf_number(self, name: str) -> int:
+    def _partition_number(self, name: str) -> int:
         if found := self._run("SELECT number FROM $_shelves WHERE name = ?", name).fetchall():
             return int(found[0][0])
         return self._run("INSERT INTO $_shelves (name) VALUES (?)", name).lastrowid or 0
@@ -232,6 +240,6 @@ class Corpus:
         return self.database.connection.execute(sql.replace("$", self._name), parameters)
 
 
-def _shelved(shelf: int, key: str) -> str:
-    """Each shelf has terms of its own, so a search never wades through another project's."""
-    return f"{shelf}x{key}"
+def _partitioned(partition: int, key: str) -> str:
+    """Prefix a term with its partition, so a search never reads another project's postings."""
+    return f"{partition}x{key}"

@@ -132,6 +132,22 @@ class Database:
         finally:
             self._local.wait = before
 
+    @contextmanager
+    def if_writable(self) -> Iterator[None]:
+        """Abandon the block if the database is locked or the disk is full. Damage still raises."""
+        try:
+            with self.waiting(0.02):
+                yield
+        except StoreDamagedError:
+            raise
+        except StoreError:
+            return
+
+    def recovering(self, work: Callable[[], T]) -> T:
+        """Run `work` on the file that is there now, and again on a new one if that is damaged."""
+        self.reopen_if_replaced()
+        return retry_after_damage(work)
+
     @property
     def connection(self) -> sqlite3.Connection:
         """This thread's. A transaction ends in the file that it began in."""

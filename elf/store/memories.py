@@ -12,7 +12,7 @@ from elf.store.cache import Cache
 from elf.store.rows import LISTED
 
 
-class Revision(NamedTuple):
+class MemoryRevision(NamedTuple):
     generation: int
     number: int  # grows with every write, by any process
     files: int
@@ -22,14 +22,14 @@ class MemoryTables:
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
 
-    def revision(self) -> Revision:
+    def revision(self) -> MemoryRevision:
         [(number, files)] = self._cache.read("SELECT number, files FROM revision")
-        return Revision(self._cache.generation, number, files)
+        return MemoryRevision(self._cache.generation, number, files)
 
     def stamps(self) -> dict[str, str]:
         return dict(self._cache.read("SELECT file, stamp FROM memory_files"))
 
-    def files_behind(self, ids: Iterable[str]) -> list[tuple[str, str, str]]:
+    def files_of(self, ids: Iterable[str]) -> list[tuple[str, str, str]]:
         """Each memory's id, the file that it was read from, and that file's stamp at the time."""
         sql = "SELECT id, file, stamp FROM memories JOIN memory_files USING (file)"
         return self._cache.read(f"{sql} WHERE id IN {LISTED}", (_as_list(ids),))
@@ -69,7 +69,7 @@ class MemoryTables:
         else:
             sql = f"SELECT entry FROM memories WHERE id IN {LISTED}"
             rows = self._cache.read(sql, (_as_list(ids),))
-        return [self._cache.thaw(entry) for (entry,) in rows]
+        return [self._cache.unpickle(entry) for (entry,) in rows]
 
     def globs(self, anchors: Iterable[str]) -> list[tuple[str, str]]:
         """The id and glob of each path trigger that is filed under one of these anchors."""
@@ -78,7 +78,7 @@ class MemoryTables:
 
     def problems(self) -> list[Problem]:
         rows = self._cache.read("SELECT problems FROM memory_files WHERE problems IS NOT NULL")
-        return [problem for (problems,) in rows for problem in self._cache.thaw(problems)]
+        return [problem for (problems,) in rows for problem in self._cache.unpickle(problems)]
 
     def retired(self) -> list[tuple[str, str]]:
         """Ids that are not recalled, each after the origin that says so."""

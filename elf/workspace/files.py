@@ -5,12 +5,12 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).parent.parent
 BUILTIN_ENTRIES = PACKAGE / "builtin"
+IN_WHEEL = PACKAGE / "_bundled"  # a checkout has no such folder
 
 
 def bundled(name: str) -> Path:
     """`templates`, `schemas` or `examples`: inside a wheel, beside the package in a checkout."""
-    in_wheel = PACKAGE / "_bundled" / name
-    return in_wheel if in_wheel.exists() else PACKAGE.parent / name
+    return IN_WHEEL / name if (IN_WHEEL / name).exists() else PACKAGE.parent / name
 
 
 def private_folder(folder: Path) -> Path:

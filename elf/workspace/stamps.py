@@ -1,5 +1,6 @@
 """Stamps say whether a file has changed, without reading it."""
 
+import hashlib
 import os
 import time
 from collections.abc import Iterable, Iterator, Mapping
@@ -9,7 +10,7 @@ from operator import attrgetter
 from pathlib import Path
 
 from elf.model.version import VERSION
-from elf.workspace.files import PACKAGE
+from elf.workspace.files import IN_WHEEL, PACKAGE
 
 MISSING = ""
 _FACTS = attrgetter("st_mtime_ns", "st_ctime_ns", "st_size", "st_ino")
@@ -44,8 +45,23 @@ class StampCheck:
 
 @cache
 def build_stamp() -> str:
-    """Names this installation, since two builds from git can carry one version number."""
-    return f"{VERSION}-{int(os.stat(PACKAGE / 'model' / 'entries.py').st_mtime):x}"
+    """Return an id for this build of ELF, since two builds can carry one version number.
+
+    A wheel is installed as a whole, so one file dates it. In a checkout, any file may be edited.
+    """
+    if IN_WHEEL.exists():
+        files = [(str(PACKAGE), os.stat(__file__).st_mtime_ns)]
+    else:
+        files = sorted(_source_times(str(PACKAGE)))
+    return f"{VERSION}-{hashlib.blake2b(ascii(files).encode(), digest_size=6).hexdigest()}"
+
+
+def _source_times(folder: str) -> Iterator[tuple[str, int]]:
+    for item in _listing(folder):
+        if item.name.endswith((".py", ".yaml", ".toml", ".sql")) and item.name[0] != ".":
+            yield item.path, item.stat(follow_symlinks=False).st_mtime_ns
+        elif item.name != "__pycache__" and item.is_dir(follow_symlinks=False):
+            yield from _source_times(item.path)
 
 
 def is_entry_file(name: str) -> bool:

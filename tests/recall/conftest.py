@@ -3,7 +3,7 @@ from itertools import count
 import pytest
 
 from elf.recall.index import Index
-from elf.recall.models import open_model
+from elf.recall.opening import open_model
 from elf.store.corpus import Corpus, Document
 from elf.store.database import Database
 

@@ -6,14 +6,14 @@ from model2vec import StaticModel
 from safetensors.numpy import save_file
 from tokenizers import Tokenizer
 
-from elf.recall.embedder import Embedder
+from elf.recall.static_model import StaticEncoder
 
 TEXTS = ["Never edit an applied migration.", "ERR_PNPM_OUTDATED 120202", "café ☃ 缓存", "", "☃"]
 
 
 def assert_encodes_as_model2vec_does(folder):
     theirs = StaticModel.from_pretrained(folder, force_download=False).encode(TEXTS, normalize=True)
-    np.testing.assert_allclose(Embedder(folder).encode(TEXTS), theirs, atol=1e-3)
+    np.testing.assert_allclose(StaticEncoder(folder).encode(TEXTS), theirs, atol=1e-3)
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ from model2vec import StaticModel
 from tokenizers.implementations import BertWordPieceTokenizer
 
 from elf.model.settings import Settings
-from elf.recall.embedder import Embedder
 from elf.recall.everyday import everyday_prompts
+from elf.recall.opening import open_model
 from elf.recall.ranking import Recall
 from tests.support.labelled import DATA, Labelled
 
@@ -52,7 +52,7 @@ def test_the_gate_suits_a_model_with_another_scale_and_vocabulary(index_of, mode
     table[:, 0] += np.linalg.norm(table, axis=1) / 3
     tokenizer = BertWordPieceTokenizer({ours.tokens[n]: place for place, n in enumerate(kept)})
     StaticModel(table, tokenizer._tokenizer, normalize=True).save_pretrained(tmp_path / "other")
-    inject = injector(index_of(CLINIC.memories, Embedder(tmp_path / "other")))
+    inject = injector(index_of(CLINIC.memories, open_model(tmp_path / "other")))
     assert CLINIC.found(inject) >= 0.55
     assert CLINIC.quiet(inject) >= 0.9
 

@@ -1,6 +1,8 @@
 import pytest
+from model2vec import StaticModel
 
 from elf.model.settings import Settings
+from elf.recall.embedder import Embedder
 from elf.recall.ranking import Recall
 
 MEMORIES = {
@@ -115,6 +117,21 @@ def test_settings_steer_the_gate(recall):
     assert injected("what about the 12345 CVE", limit=0) == []
     strict = recall.recall("what is error 120202", Settings(threshold=9))
     assert (strict.hits, strict.threshold, strict.passed_over[0].id) == ((), 9, "ups")
+
+
+def test_a_runner_up_far_behind_the_best_is_left_out_though_it_passes_the_threshold(recall):
+    prompt = "UPS error 120202 says the ship-to number is invalid, for invoices"
+    recalled = recall.recall(prompt, Settings(threshold=0.05))
+    assert ids(recalled.hits) == ["ups"]
+    assert recalled.passed_over[0].id == "money"
+    assert recalled.passed_over[0].score > recalled.threshold
+
+
+def test_any_encoder_will_do(index_of, model):
+    embedder = Embedder(StaticModel.from_pretrained(model, normalize=True, force_download=False))
+    recall = Recall([index_of(MEMORIES, embedder)], embedder)
+    [hit] = recall.search("dollars and payments", 1)
+    assert (hit.id, hit.match) == ("money", "semantic")
 
 
 def test_a_huge_prompt_is_read_at_both_ends(recall):

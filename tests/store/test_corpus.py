@@ -20,8 +20,8 @@ def keys(text):
     return {term.key for term in terms(text)}
 
 
-def ids_with(corpus, word, shelf=""):
-    rows = corpus.rows_with(corpus.shelf(shelf), terms(word)[0].key, 100)
+def ids_with(corpus, word, partition=""):
+    rows = corpus.rows_with(corpus.partition(partition), terms(word)[0].key, 100)
     return {document.id for document in corpus.documents(rows).values()}
 
 
@@ -69,11 +69,11 @@ def test_any_term_of_any_text_finds_that_text(corpus):
     @given(st.text() | st.text('ab"*():^-_. OR NEAR\0\ud800é缓存'))
     def check(text):
         corpus.put([Document("a", text)])
-        shelf, found = corpus.shelf(""), sorted(keys(text))
-        rows = corpus.newest_rows(shelf, 9)
+        partition, found = corpus.partition(""), sorted(keys(text))
+        rows = corpus.newest_rows(partition, 9)
         assert len(rows) == 1
-        assert all(corpus.rows_with(shelf, key, 9) == rows for key in found)
-        assert not found or list(corpus.bm25(shelf, found, rows)) == rows
+        assert all(corpus.rows_with(partition, key, 9) == rows for key in found)
+        assert not found or list(corpus.bm25(partition, found, rows)) == rows
 
     check()
 
@@ -83,24 +83,24 @@ def test_shelves_do_not_see_each_other(corpus):
     assert ids_with(corpus, "redis", "one") == {"a"}
     corpus.put([Document("a", "redis", "two")])
     assert ids_with(corpus, "redis", "two") == {"a", "b"}
-    assert (corpus.shelf("one").size, corpus.shelf("two").size) == (0, 2)
+    assert (corpus.partition("one").size, corpus.partition("two").size) == (0, 2)
 
 
 def test_only_a_changed_document_loses_its_vector(corpus):
     corpus.put([Document("a", "redis"), Document("b", "kafka")])
     corpus.put_vectors("model", [(1, b"a"), (2, b"b")])
     corpus.put([Document("a", "valkey"), Document("b", "kafka")])
-    shelf = corpus.shelf("")
-    assert corpus.vectors(shelf, "model", 0, 9) == [(2, b"b")]
-    assert corpus.unembedded(shelf, "model", 0, 9) == [(3, "valkey")]
-    assert len(corpus.unembedded(shelf, "another model", 0, 9)) == 2
+    partition = corpus.partition("")
+    assert corpus.vectors(partition, "model", 0, 9) == [(2, b"b")]
+    assert corpus.unembedded(partition, "model", 0, 9) == [(3, "valkey")]
+    assert len(corpus.unembedded(partition, "another model", 0, 9)) == 2
     assert ids_with(corpus, "redis") == set()
 
 
 def test_bm25_prefers_the_document_that_is_about_the_word(corpus):
     texts = ["redis redis", "redis stands beside many further words", "a1", "b1", "c1", "d1"]
     corpus.put(Document(text, text) for text in texts)
-    ranks = corpus.bm25(corpus.shelf(""), sorted(keys("redis")), [1, 2, 3])
+    ranks = corpus.bm25(corpus.partition(""), sorted(keys("redis")), [1, 2, 3])
     assert ranks.keys() == {1, 2}
     assert ranks[1] > ranks[2] > 0
 
@@ -113,7 +113,7 @@ def test_writes_are_undone_with_the_callers_transaction(corpus):
 
     with pytest.raises(KeyError):
         put_and_fail()
-    assert corpus.shelf("").size == 0
+    assert corpus.partition("").size == 0
     corpus.put([Document("b", "redis")])
     assert ids_with(corpus, "redis") == {"b"}
 
@@ -127,7 +127,7 @@ def test_erased_text_is_in_no_file(corpus, others):
     assert b"swordfish" in on_disk(corpus)
     corpus.erase(["secret"])
     assert b"swordfish" not in on_disk(corpus)
-    assert corpus.shelf("").size == others
+    assert corpus.partition("").size == others
 
 
 def test_erase_says_when_a_reader_keeps_the_text_alive(corpus):

@@ -12,6 +12,7 @@ from elf.model.settings import Settings
 from elf.store.cache import Cache
 from elf.workspace.processes import start_module
 from elf.workspace.project import Workspace
+from elf.workspace.stamps import build_stamp
 
 
 class BackgroundCompile:
@@ -21,7 +22,7 @@ class BackgroundCompile:
         self._process = start_module(__name__)
         assert self._process.stdin
         with suppress(OSError):  # it has died already, which `wait` reports
-            pickle.dump((workspace, listings, settings), self._process.stdin)
+            pickle.dump((build_stamp(), workspace, listings, settings), self._process.stdin)
             self._process.stdin.flush()
 
     def wait(self, seconds: float) -> int | None:
@@ -42,12 +43,13 @@ def _leave_with_parent() -> None:
 
 
 def _main() -> None:
-    workspace, listings, settings = pickle.load(sys.stdin.buffer)  # first: the parent is waiting
+    build, workspace, listings, settings = pickle.load(sys.stdin.buffer)  # first: the parent waits
+    if build != build_stamp():  # ELF has changed under the parent, whose cache is not this build's
+        sys.exit(1)
     from filelock import FileLock
 
-    from elf.recall.index import Index
     from elf.recall.models import load_model
-    from elf.recall.ranking import Recall
+    from elf.recall.opening import open_recall
 
     threading.Thread(target=_leave_with_parent, daemon=True).start()
     if sys.platform != "win32":
@@ -56,8 +58,7 @@ def _main() -> None:
     compiler = MemoryCompiler(workspace, cache)
     with FileLock(cache.path.with_suffix(".lock")):  # a second engine waits, then finds it done
         compiler.apply(compiler.changes(listings, settings))
-        model = load_model(workspace.home, settings)
-        Recall([Index(compiler.corpus, model)], model).prepare()
+        open_recall(compiler.corpus, load_model(workspace.home, settings)).prepare()
 
 
 if __name__ == "__main__":

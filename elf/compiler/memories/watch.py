@@ -83,7 +83,7 @@ class MemoryWatch:
     def verify(self, ids: Iterable[str], compiled: Compiled) -> bool:
         """Whether these memories' files are unchanged. If not, they are compiled again."""
         stale = []
-        for _, origin, name, seen in self._files_behind(ids):
+        for _, origin, name, seen in self._files_of(ids):
             listed = self._listings[origin].get(name, MISSING) if self._listings else seen
             if stamp(f"{self._roots[origin]}/{name}") != listed:
                 stale.append((origin, name))
@@ -97,7 +97,7 @@ class MemoryWatch:
 
     def outdated(self, ids: Iterable[str]) -> set[str]:
         """Those of these memories that a compile which is under way has yet to reach."""
-        files = self._files_behind(ids) if self.behind else ()
+        files = self._files_of(ids) if self.behind else ()
         return {id for id, origin, name, seen in files if stamp(self._roots[origin] / name) != seen}
 
     def wait(self, seconds: float) -> None:
@@ -111,9 +111,9 @@ class MemoryWatch:
             self._child.stop()
             self._child = None
 
-    def _files_behind(self, ids: Iterable[str]) -> Iterator[tuple[str, str, str, str]]:
+    def _files_of(self, ids: Iterable[str]) -> Iterator[tuple[str, str, str, str]]:
         """The id, origin, file name and compiled stamp of each that has a file on disk."""
-        for id, file, seen in self._compiler.tables.files_behind(ids):
+        for id, file, seen in self._compiler.tables.files_of(ids):
             origin, _, name = file.partition(":")
             if origin in self._roots:
                 yield id, origin, name, seen

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from elf.compiler.sources import SourceFile
@@ -26,13 +25,6 @@ class Incoming:
     via: Literal["upstream", "pending"]
     also_base: "Blob | None" = None  # another version that does not count as this branch's change
     settled: frozenset[str] = frozenset()  # entries whose change has already arrived
-
-    def is_unchanged(self, path: Path) -> bool:
-        """Whether the file at `path` has no change of this branch's own."""
-        if not path.is_file():
-            return self.also_base is None
-        data = path.read_bytes()
-        return any(blob.has_text(data) for blob in (self.base, self.also_base) if blob)
 
 
 def blob_file(name: str, blob: "Blob", origin: str = PROJECT, shown: str = "") -> SourceFile:

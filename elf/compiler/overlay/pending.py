@@ -1,19 +1,15 @@
 """What the author has proposed, and has not yet got back by a merge."""
 
-import json
 import time
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
 from elf.compiler.overlay.merge import Incoming, differing, parse_blob
-from elf.git.proposed import ProposedFile, new_name, proposed_files
-from elf.git.trees import Blob, Versions
+from elf.git.proposed import ProposedFile, find_proposal
 from elf.model.entries import Body, Entry, Kind
-from elf.syntax.yaml.reader import read_yaml
+from elf.settings.proposed import rebase_by_key
 from elf.workspace.project import ENTRIES_FOLDER, Workspace
-from elf.workspace.proposals import Proposal, forget, proposals, remember
+from elf.workspace.proposals import Proposal, forget, proposals
 from elf.workspace.stamps import is_entry_file
 
 _GRACE = 60  # seconds; a record is written just before its branch
@@ -35,12 +31,8 @@ def pending(workspace: Workspace, followed: str | None = None) -> list[Pending]:
     """Oldest first. A proposal that has wholly arrived is retired for good."""
     folder, waiting = workspace.in_repository(ENTRIES_FOLDER), []
     for recorded in proposals(workspace):
-        proposal, top = recorded, workspace.require_top()
-        files = proposed_files(top, folder, proposal, followed)
-        if files is None and (name := new_name(top, recorded)):
-            proposal = _renamed(workspace, recorded, name)
-            files = proposed_files(top, folder, proposal, followed)
-        outstanding = _outstanding(proposal, folder, files or {})
+        proposal, files = find_proposal(workspace, recorded, followed)
+        outstanding = _outstanding(proposal, folder, files)
         if incoming := {f"{ENTRIES_FOLDER}/{each.name}": each for each in outstanding}:
             waiting.append(Pending(proposal, incoming))
         elif files or time.time() - proposal.made > _GRACE:
@@ -48,19 +40,11 @@ def pending(workspace: Workspace, followed: str | None = None) -> list[Pending]:
     return waiting
 
 
-def _renamed(workspace: Workspace, proposal: Proposal, name: str) -> Proposal:
-    renamed = replace(proposal, branch=name)
-    with suppress(OSError):  # then the name is looked up again
-        remember(workspace, renamed)
-        forget(workspace, proposal)
-    return renamed
-
-
 def _outstanding(
     proposal: Proposal, folder: str, files: dict[str, ProposedFile]
 ) -> Iterator[Incoming]:
     for path, proposed in sorted(files.items()):
-        name, file = path.removeprefix(f"{folder}/"), _rebased(proposed)
+        name, file = path.removeprefix(f"{folder}/"), rebase_by_key(proposed)
         if (settled := _settled(name, file)) is not None:
             yield Incoming(
                 name=name,
@@ -71,32 +55,6 @@ def _outstanding(
                 branch=proposal.branch,
                 via="pending",
             )
-
-
-def _rebased(file: ProposedFile) -> ProposedFile:
-    """On top of the main line's version, if that has changed only keys that the proposal leaves."""
-    if not (file.landed and file.latest and file.change.new):
-        return file
-    old, new, latest, *landed = map(_keys, (*file.change, file.latest, *file.landed))
-    if old is None or new is None or latest is None:
-        return file
-    changed = [key for key in old | new if old.get(key) != new.get(key)]
-    if not changed or any(
-        version is None or version.get(key) != old.get(key) for version in landed for key in changed
-    ):
-        return file
-    both = {key: value for key, value in latest.items() if key not in changed}
-    both |= {key: new[key] for key in changed if key in new}
-    text = json.dumps(both, ensure_ascii=False, indent=2)  # JSON is YAML
-    return replace(file, change=Versions(file.latest, Blob.of(text.encode())), landed=frozenset())
-
-
-def _keys(blob: Blob | None) -> dict[str, Any] | None:
-    """Those of config.yaml, or of a file with one entry. None for a list, or a broken file."""
-    if blob is None:
-        return {}
-    document = read_yaml(blob.read(), "")
-    return document.data if isinstance(document.content, dict) and not document.problems else None
 
 
 def _settled(name: str, file: ProposedFile) -> frozenset[str] | None:

@@ -5,7 +5,6 @@ All of it is read from what has been fetched. With none of the three, pygit2 is 
 
 import posixpath
 from collections.abc import Collection, Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,7 +14,6 @@ from elf.compiler.sources import SourceFile
 from elf.model.entries import Kind
 from elf.model.errors import ElfError, Problem
 from elf.model.settings import Settings, Source
-from elf.workspace.config_files import ELF_CONFIGS
 from elf.workspace.mirrors import Mirror
 from elf.workspace.project import ENTRIES_FOLDER, Workspace
 from elf.workspace.proposals import proposal_files, proposals
@@ -69,14 +67,9 @@ def watched(workspace: Workspace, settings: Settings) -> list[Path]:
 
 
 def pending_settings(workspace: Workspace) -> dict[str, bytes]:
-    """The proposed config.yaml, by its name from the root, unless the work tree has its own."""
-    found: dict[str, bytes] = {}
-    with suppress(ElfError, OSError):  # `overlay` meets the same fault, and reports it
-        for change in _pending_changes(workspace, None):
-            if change.name in ELF_CONFIGS and change.is_unchanged(workspace.entries / change.name):
-                name = f"{ENTRIES_FOLDER}/{change.name}"
-                found.setdefault(name, change.theirs.read() if change.theirs else b"")
-    return found
+    from elf.settings import resolution
+
+    return resolution.pending_settings(workspace)
 
 
 def is_of_kinds(name: str, kinds: Collection[Kind]) -> bool:

@@ -13,7 +13,7 @@ from elf.store.cache import Cache
 from elf.workspace.project import Workspace
 
 
-class Shelf:
+class CompiledMemories:
     def __init__(self, workspace: Workspace, cache: Cache, *, resident: bool) -> None:
         compiler = MemoryCompiler(workspace, cache)
         self.tables = compiler.tables
