@@ -10,8 +10,9 @@ from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from elf.model.entries import PROJECT, Body, Entry, Heuristic, Memory
+from elf.model.entries import PROJECT, Body, Entry, Heuristic, Memory, trigger_keys
 from elf.model.errors import ElfError
+from elf.model.fields import Syntax
 from elf.policy.globs import matches
 from elf.store.cache import cache_folder, digest
 from elf.workspace.files import private_file
@@ -34,7 +35,8 @@ def subjects(entry: Entry[Body]) -> list[str]:
     if isinstance(entry.body, Memory):
         globs = entry.body.paths
     elif isinstance(entry.body, Heuristic):
-        globs = (glob for when in entry.body.when for glob in when.paths)
+        keys = trigger_keys(Syntax.PATH)
+        globs = (glob for when in entry.body.when for key in keys for glob in getattr(when, key))
     # Upstream's files may simply not have reached this branch yet.
     if entry.origin != PROJECT or entry.via == "upstream":
         return []

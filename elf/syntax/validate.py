@@ -2,6 +2,7 @@
 
 import dataclasses
 import difflib
+import enum
 import types
 import typing
 from collections.abc import Iterable
@@ -10,14 +11,15 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
+from elf.model.entries import trigger_keys
 from elf.model.errors import Problem
-from elf.model.fields import yaml_key
+from elf.model.fields import Syntax, yaml_key
 from elf.syntax.yaml.document import Document, fold, is_fatal
 from elf.syntax.yaml.scalars import QUOTE_IT
 
 T = TypeVar("T")
 
-INTERNAL_KEYS = frozenset({"builtin"})  # accepted, but never offered
+INTERNAL_KEYS = trigger_keys(Syntax.INTERNAL)  # accepted, but never offered
 _FORMS: dict[type, str] = {dict: "a mapping", list: "a list"}
 _EXPECTED = {"bool": "true or false", "int": "a whole number", "float": "a number"}
 
@@ -73,6 +75,8 @@ def _shape(hint: Any) -> _Shape:
         return _shape(arguments[0])
     if origin in (tuple, list):
         return _Shape(item=_shape(arguments[0]))
+    if isinstance(hint, enum.EnumType):
+        return _Shape(scalar=True, choices={fold(each): each for each in map(str, hint)})
     if origin is Literal:
         return _Shape(scalar=True, choices={fold(str(each)): each for each in arguments})
     if origin in (typing.Union, types.UnionType):
