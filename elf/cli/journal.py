@@ -1,4 +1,4 @@
-"""For the commands that work on the private journal."""
+"""Open the journal and the settings for the commands that need them."""
 
 import functools
 from collections.abc import Callable

@@ -1,1 +1,1 @@
-"""From what happened to private lessons, and from lessons to drafts."""
+"""Learn private lessons from sessions, and turn them into drafts."""

@@ -1,11 +1,10 @@
-"""Private data expires and is capped in size. YAML is only ever flagged."""
+"""Expire private data and cap its size. YAML entries are only ever flagged."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 from elf.learning.search import learned_corpus, observed_corpus
 from elf.model.settings import Settings
@@ -19,8 +18,6 @@ DAY = 86_400
 MAX_JOURNAL_BYTES = 512 * 1024 * 1024
 _BATCH = 500  # in one transaction, which other writers must wait for
 _ABANDONED_DAYS = 365
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -68,7 +65,7 @@ def clean_up_daily(workspace: Workspace, journal: Journal, settings: Settings) -
 
 
 def enforce_size_cap(journal: Journal, project: str, batches: int = 1000) -> None:
-    """The oldest observations go first, and then the oldest failures that have no fix."""
+    """Shrink the journal to its cap: the oldest observations first, then unfixed failures."""
     upkeep = Upkeep(journal)
     for _ in range(batches):
         if upkeep.used_bytes() <= MAX_JOURNAL_BYTES:
@@ -82,31 +79,27 @@ def enforce_size_cap(journal: Journal, project: str, batches: int = 1000) -> Non
 
 
 def delete_observations(journal: Journal, numbers: Sequence[int]) -> None:
-    for batch in _batches(numbers):
+    for start in range(0, len(numbers), _BATCH):
         with journal.transaction():
-            Upkeep(journal).delete_observations(batch)
+            Upkeep(journal).delete_observations(batch := numbers[start : start + _BATCH])
             observed_corpus(journal).remove(map(str, batch))
 
 
 def delete_learnings(journal: Journal, project: str, ids: Sequence[str]) -> None:
-    for batch in _batches(ids):
+    for start in range(0, len(ids), _BATCH):
         with journal.transaction():
-            Upkeep(journal).delete_learnings(project, batch)
+            Upkeep(journal).delete_learnings(project, batch := ids[start : start + _BATCH])
             learned_corpus(journal).remove(batch)
 
 
 def erase_traces(journal: Journal) -> None:
-    """Deleted text lives on in the search indexes and in the write-ahead log."""
+    """Purge deleted text from the search indexes and the write-ahead log."""
     learned_corpus(journal).erase(())
     observed_corpus(journal).erase(())
 
 
-def _batches(values: Sequence[T]) -> Iterator[Sequence[T]]:
-    return (values[start : start + _BATCH] for start in range(0, len(values), _BATCH))
-
-
 def _unused_caches(folder: Path, cutoff: float) -> list[Path]:
-    """Files of other builds of ELF. One of this build may be open, however old it is."""
+    """Return old cache files of other builds. This build's may be open, however old it is."""
     unused = []
     for database in folder.glob("*/cache-*.db"):
         files = list(database.parent.glob(f"{database.name}*"))

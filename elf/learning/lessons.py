@@ -1,4 +1,4 @@
-"""The way into the journal for anything learned. Whatever is given is redacted first."""
+"""Redact learnings and write them to the journal. Nothing learned gets there another way."""
 
 import hashlib
 import time
@@ -12,30 +12,28 @@ from elf.learning.fixes.steps import command_key, program_of
 from elf.learning.fixes.symptoms import error_key, headline, is_distinctive
 from elf.model.entries import PRIVATE, MemoryType
 from elf.model.errors import UsageError
-from elf.model.learnings import Learning, LearningKind
+from elf.model.learnings import KINDS, Learning, LearningKind
 from elf.model.text import encodable
 from elf.privacy.redaction import MARKER, redacted_excerpt
 from elf.store.learnings import Learnings
 
 LONGEST_TEXT = 4000
 _LONGEST_LABEL = 200
-_FOLDERS = {
-    "failure": "failures",
-    "success": "successes",
-    "correction": "corrections",
-    "memory": "memories",
-}
+_FOLDERS = dict(zip(KINDS, ("failures", "successes", "corrections", "memories"), strict=True))
 
 
 class Lessons:
-    """Each method counts what is already known instead of adding a twin, and returns the result."""
+    """Records learnings. A known one has its count raised. Methods return the stored row."""
 
     def __init__(self, learnings: Learnings, source: str, at: float | None = None) -> None:
         self._learnings = learnings
         self._source = source
         self._at = time.time() if at is None else at
 
-    def failure(
+    def failure(self, command: str, error: str, exit_code: int | None = None) -> Learning:
+        return self._learnings.record(self.unrecorded_failure(command, error, exit_code))
+
+    def unrecorded_failure(
         self,
         command: str,
         error: str,
@@ -44,14 +42,16 @@ class Lessons:
         tool: str = "bash",
         cwd: str = ".",
     ) -> Learning:
+        """Build a failure without storing it, so that its fixes can be looked up first."""
         command, error = _clean(command), _clean(error)
         line, called = headline(error), command_key(command)
         signature = error_key(line, program_of(command))
         status = f" (exit {exit_code})" if exit_code else ""
-        return self._record(
+        place = "" if cwd in ("", ".") else f" in {cwd}"
+        return self._build(
             "failure",
             f"{called}\n{signature}",
-            f"`{command}` failed{status}{_in(cwd)}" + (f": {line}" if line else " with no output."),
+            f"`{command}` failed{status}{place}" + (f": {line}" if line else " with no output."),
             tool=tool,
             command=command,
             cwd=cwd,
@@ -74,15 +74,15 @@ class Lessons:
         )
 
     def note(self, kind: LearningKind, text: str) -> Learning | None:
-        """A failure or a success that is known only in words."""
+        """Record a failure or a success that is known only as prose."""
         text = _clean(text)
-        return self._record(kind, fact_key(text), text) if _says_something(text) else None
+        return self._record(kind, fact_key(text), text) if _has_content(text) else None
 
     def correction(
         self, original: str, corrected: str, type_: str = "other", context: str = ""
     ) -> Learning:
         original, corrected, context = _clean(original), _clean(corrected), _clean(context)
-        if not (_says_something(original) and _says_something(corrected)) or original == corrected:
+        if not (_has_content(original) and _has_content(corrected)) or original == corrected:
             raise UsageError("A correction needs an original and a different, corrected form.")
         return self._record(
             "correction",
@@ -101,18 +101,21 @@ class Lessons:
         paths: Iterable[str] = (),
         cues: Iterable[str] = (),
     ) -> Learning | None:
-        """None when nothing is left of the text but what must not be stored."""
+        """Record a private memory. Return None if redaction leaves nothing of it."""
         if type_ not in get_args(MemoryType):
             raise UsageError(f"A memory's type is one of {', '.join(get_args(MemoryType))}.")
-        if not _says_something(text := _clean(text)):
+        if not _has_content(text := _clean(text)):
             return None
         labels = {"tags": _labels(tags), "paths": _labels(paths), "cues": _labels(cues)}
         return self._record("memory", fact_key(text), text, type=type_, **labels)
 
     def _record(self, kind: LearningKind, identity: str, text: str, **fields: Any) -> Learning:
+        return self._learnings.record(self._build(kind, identity, text, **fields))
+
+    def _build(self, kind: LearningKind, identity: str, text: str, **fields: Any) -> Learning:
         key = _digest(identity)
         name = _digest(f"{self._learnings.project}\n{key}")[:12]
-        learning = Learning(
+        return Learning(
             id=f"{PRIVATE}:{_FOLDERS[kind]}/{name}",
             kind=kind,
             key=key,
@@ -122,24 +125,19 @@ class Lessons:
             last_at=self._at,
             **fields,
         )
-        return self._learnings.record(learning)
 
 
 def _clean(text: str) -> str:
     return redacted_excerpt(encodable(without_own_blocks(text)), LONGEST_TEXT).strip()
 
 
-def _says_something(text: str) -> bool:
+def _has_content(text: str) -> bool:
     return bool(text.replace(MARKER, "").strip())
 
 
 def _labels(labels: Iterable[str]) -> tuple[str, ...]:
     cleaned = (_clean(label)[:_LONGEST_LABEL] for label in labels)
-    return tuple(dict.fromkeys(filter(_says_something, cleaned)))
-
-
-def _in(cwd: str) -> str:
-    return "" if cwd in ("", ".") else f" in {cwd}"
+    return tuple(dict.fromkeys(filter(_has_content, cleaned)))
 
 
 def _digest(text: str) -> str:

@@ -4,7 +4,7 @@ Tool events only append rows. They are indexed here, between turns or just befor
 """
 
 from collections.abc import Iterable, Sequence
-from itertools import count
+from itertools import count, islice
 from typing import TYPE_CHECKING
 
 from elf.model.hits import Hit
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from elf.recall.index import Index
 
 _BATCH = 250  # in one transaction, which other writers must wait for
-_MOST_SCANS = 4
+_MAX_SCANS = 4
 
 
 def learned_corpus(journal: Journal) -> Corpus:
@@ -34,15 +34,11 @@ def observed_corpus(journal: Journal) -> Corpus:
 
 
 def index_learnings(learnings: Learnings, batches: int | None = None) -> None:
-    for _ in _rounds(batches):
+    for _ in islice(count(), batches):
         if not learnings.unindexed(1):
             return
         with learnings.journal.transaction():
             _index(learnings, learnings.unindexed(_BATCH))
-
-
-def _rounds(limit: int | None) -> Iterable[int]:
-    return count() if limit is None else range(limit)
 
 
 def _index(learnings: Learnings, changed: Sequence[Learning]) -> None:
@@ -66,7 +62,7 @@ def _index(learnings: Learnings, changed: Sequence[Learning]) -> None:
 
 def index_observations(journal: Journal, batches: int | None = None) -> None:
     upkeep = Upkeep(journal)
-    for _ in _rounds(batches):
+    for _ in islice(count(), batches):
         if not observations.searchable_after(journal, upkeep.mark(INDEXED_THROUGH), 1):
             return
         with journal.transaction():
@@ -83,11 +79,11 @@ def _put_observations(journal: Journal, rows: Iterable[tuple[int, str, str]]) ->
 
 
 def _index_for(journal: Journal, project: str, query: str) -> None:
-    """After a large import the index is far behind. Then take in just what the query may find."""
+    """Index the rows that a query may find. After a large import, the index is far behind."""
     index_observations(journal, batches=2)
     done = Upkeep(journal).mark(INDEXED_THROUGH)
     if observations.searchable_after(journal, done, 1):
-        for word in sorted({term.word for term in terms(query)}, key=len)[-_MOST_SCANS:]:
+        for word in sorted({term.word for term in terms(query)}, key=len)[-_MAX_SCANS:]:
             rows = observations.searchable_with(journal, project, done, word, _BATCH // 2)
             _put_observations(journal, rows)
 
@@ -112,7 +108,7 @@ def search_learnings(
 def search_observations(
     journal: Journal, project: str, query: str, limit: int
 ) -> list[tuple[Observation, Hit]]:
-    """By keywords alone. Of observations that say the same, only one is given."""
+    """Search observations by keyword, and return one of each set of duplicates."""
     from elf.recall.index import Index
     from elf.recall.ranking import Recall
 

@@ -1,4 +1,4 @@
-"""What ELF has seen and learned. All of it is private, and redacted before it gets here."""
+"""The data model of the journal. All of it is private, and redacted before it gets here."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -37,7 +37,7 @@ class Learning:
     id: str
     kind: LearningKind
     key: str
-    text: str  # as the model is told it
+    text: str  # as the agent is told it
     source: str = ""  # a host, "user", "agent", "consolidation", or what it was imported from
     count: int = 1  # times met; for a success, times that the fix worked
     first_at: float
@@ -70,7 +70,7 @@ class Learning:
 
     @property
     def confidence(self) -> float:
-        """From 0 to 1: a half at first, more with each sighting, less with each failure."""
+        """A score from 0 to 1: a half at first, more with each sighting, less with each failure."""
         return round(self.count / (self.count + self.failed + 1), 3)
 
     @property

@@ -1,1 +1,1 @@
-"""Redaction: what must never be stored."""
+"""Find and remove what must never be stored or shared."""

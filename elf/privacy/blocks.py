@@ -1,4 +1,4 @@
-"""Secrets of any length between an opening and a closing mark. The text is in lower case."""
+"""Find secrets of any length between an opening and a closing mark, in lower-case text."""
 
 import re
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ def find(folded: str) -> Iterator[Secret]:
 
 
 def private_text(folded: str) -> Iterator[Secret]:
-    """Tags may nest, and one that is never closed hides all the rest."""
+    """Yield each `<private>` span. Tags may nest, and an unclosed one hides all the rest."""
     depth = start = 0
     for tag in re.finditer(_TAG, folded):
         if not tag[1]:

@@ -18,7 +18,7 @@ _INTERNAL_HOST = (
 
 
 def anonymous(text: str, root: Path) -> str:
-    """Redacted, with paths from the project root or from `~`, and without this machine's name."""
+    """Redact text, make its paths relative to the root or `~`, and remove this machine's name."""
     for folder, stand_in in ((root, "."), (Path.home(), "~"), (Path.home().resolve(), "~")):
         if len(folder.parts) > 1:
             for spelling in {str(folder), folder.as_posix()}:

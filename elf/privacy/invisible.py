@@ -1,4 +1,4 @@
-"""Characters that a model reads and a reviewer cannot see."""
+"""Find and remove characters that a language model reads and a reviewer cannot see."""
 
 import re
 import unicodedata
@@ -21,7 +21,7 @@ _HIDDEN = re.compile(f"{_NEEDED}|(?P<hidden>{_INVISIBLE})")
 
 
 def invisible_characters(text: str) -> list[tuple[int, str]]:
-    """The line and name of the first character on each line that a reviewer cannot see."""
+    """Return the line number and name of the first invisible character on each line."""
     if text.isascii():
         return []
     found = []
@@ -32,7 +32,7 @@ def invisible_characters(text: str) -> list[tuple[int, str]]:
 
 
 def without_invisible(text: str) -> str:
-    """A line or paragraph separator becomes a space, so that words stay apart."""
+    """Remove invisible characters. A line or paragraph separator becomes a space, to part words."""
     return _HIDDEN.sub(_replacement, text)
 
 

@@ -1,4 +1,4 @@
-"""Secrets known by the name before them: `DB_PASSWORD=x`, `"token": "x"`, `--api-key x`."""
+"""Find secrets by the name before them: `DB_PASSWORD=x`, `"token": "x"`, `--api-key x`."""
 
 import re
 from collections.abc import Iterator
@@ -121,7 +121,7 @@ def _read(text: str, start: int, found: re.Match[str]) -> _Assignment:
 
 
 def _trimmed(value: str, before: str, sign: str) -> str:
-    """An unquoted value without what follows it, though a password may hold punctuation."""
+    """Trim what follows an unquoted value, allowing for punctuation in a password."""
     if sign == ">":
         return value.partition("</")[0]
     if before.endswith(("?", "&", "&amp;")):
@@ -132,7 +132,7 @@ def _trimmed(value: str, before: str, sign: str) -> str:
 
 
 def _secret_length(found: _Assignment, naming: _Naming) -> int:
-    """How much is secret, from the start of the value."""
+    """Return how many characters are secret, from the start of the value."""
     if is_placeholder(found.value) or is_path(found.value) or _is_code(found):
         return 0
     if naming is _Naming.VAGUE:
@@ -155,7 +155,7 @@ def _is_vague_secret(found: _Assignment) -> bool:
 
 
 def _is_code(found: _Assignment) -> bool:
-    """`token = read_token()` and `password=self.password` name a secret, but hold none."""
+    """Return whether the value is code that holds no secret, as in `token = read_token()`."""
     if found.quoted or (found.name.isupper() and found.sign == "="):
         return False
     if re.match(r"[a-z_.]{2,60}(?:[A-Z][a-z]+)*[(\[]|[A-Z][a-z]+(?:\[|\.[a-z])", found.value):
@@ -168,7 +168,7 @@ def _is_code(found: _Assignment) -> bool:
 
 
 def _is_plainly_assigned(found: _Assignment) -> bool:
-    """Whether even an ordinary word here is a secret."""
+    """Return whether even an ordinary word here is a secret."""
     if found.name.startswith("--"):
         is_help = found.sign.isspace() and found.value.isupper()  # --token TOKEN
         return found.quoted or not (is_help or is_prose(found.value))
@@ -183,7 +183,7 @@ def _is_plainly_assigned(found: _Assignment) -> bool:
 
 
 def _yaml_length(found: _Assignment) -> int:
-    """Words after a colon are a secret on a line of their own, unless they read as prose."""
+    """Return the length of a YAML secret: words after a colon on their own line, unless prose."""
     line = found.value + found.after
     is_phrase = bool(found.after) and "pass" not in found.name.lower()
     if found.before.strip(" \t-+>") or is_phrase or is_prose(line) or line.endswith((".", ";")):

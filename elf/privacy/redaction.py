@@ -15,7 +15,7 @@ _MARGIN = 600  # read past a cut, so that a secret across it is seen together wi
 
 
 def find_secrets(text: str) -> list[Secret]:
-    """The kind, start and end of each secret, in order and without overlaps."""
+    """Return the kind, start and end of each secret, in order and without overlaps."""
     folded = _fold(text)
     return _merged([*blocks.find(folded), *_find_inline(text, folded)])
 
@@ -25,7 +25,7 @@ def redact(text: str) -> str:
 
 
 def without_echoes(text: str, of: str) -> str:
-    """`text` without the secrets of a command. Output may repeat them with no label."""
+    """Redact a command's secrets from `text`, since output may repeat them with no label."""
     for secret in find_secrets(of):
         if looks_random(value := of[secret.start : secret.end]):
             text = text.replace(value, MARKER)
@@ -33,18 +33,18 @@ def without_echoes(text: str, of: str) -> str:
 
 
 def find_private(text: str) -> list[Secret]:
-    """Each stretch of `text` in `<private>` tags."""
+    """Return each span of `text` in `<private>` tags."""
     return list(blocks.private_text(_fold(text)))
 
 
 def is_wholly_private(text: str) -> bool:
-    """Whether nothing is left of `text` outside its `<private>` tags."""
+    """Return whether nothing is left of `text` outside its `<private>` tags."""
     hidden = find_private(text)
     return bool(hidden) and not _replace(text, hidden, marker="").strip()
 
 
 def redacted_excerpt(text: str, head: int, tail: int = 0) -> str:
-    """About `head` characters of the start and `tail` of the end, redacted before the cut.
+    """Return about `head` characters of the start and `tail` of the end, redacted before the cut.
 
     The middle of a huge text is searched only for blocks, which may begin anywhere.
     """
@@ -76,7 +76,7 @@ def _find_inline(text: str, folded: str) -> Iterator[Secret]:
 
 
 def _fold(text: str) -> str:
-    """Lower case with every position kept, which `str.lower` does not promise."""
+    """Lower the case and keep every position, which `str.lower` does not promise."""
     return text.encode("ascii", "replace").lower().decode("ascii")
 
 

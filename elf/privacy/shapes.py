@@ -1,4 +1,4 @@
-"""Secrets known by their own shape, or by their place in a header, an address or a command."""
+"""Find secrets by their own shape, or by their place in a header, an address or a command."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -28,7 +28,7 @@ class Shape(NamedTuple):
 
 
 def _key(kind: str, prefixes: str, body: str = r"[\w-]{20,}+") -> Shape:
-    """A vendor's key: one of some prefixes at the start of a word, then a random body."""
+    """Build the shape of a vendor's key: a prefix at the start of a word, then a random body."""
     starts = prefixes.split()
     # Each look behind comes after its prefix, so that the search can skip ahead to the prefix.
     either = "|".join(
@@ -44,7 +44,7 @@ def _key(kind: str, prefixes: str, body: str = r"[\w-]{20,}+") -> Shape:
 
 
 def _option(programs: str, option: str, holds: Callable[[str], bool] = _is_password) -> Shape:
-    """An option that means a password only to these programs."""
+    """Build the shape of an option that means a password only to these programs."""
     names = programs.split(",")
     rest = r"(?:[^\n|;&]|\\\n|(?<=\S)[&;](?=\S)){0,300}?"
     # The space that ends a short name may be the very one before the option.
@@ -92,11 +92,7 @@ SHAPES = (
         lambda value: _is_password(value) and value.strip(".").lower() not in _HEADER_WORDS,
     ),
     Shape("bearer token", ("bearer",), r"(?i)bearer[ :=]{1,3}([\w.~+/=-]{8,}+)", _is_random),
-    Shape(
-        "cookie",
-        ("cookie",),
-        r"""(?i)cookie\\?["']?(?:: ?|[ =])\\?["']?""" + _COOKIES,
-    ),
+    Shape("cookie", ("cookie",), r"""(?i)cookie\\?["']?(?:: ?|[ =])\\?["']?""" + _COOKIES),
     Shape(
         "password in an address",
         ("://",),
@@ -111,11 +107,7 @@ SHAPES = (
         _is_random,
     ),
     Shape("password in an address", ("@tcp(",), r"(?<=\w):([^\s:\"']{1,100})@tcp\("),
-    Shape(
-        "password",
-        ("identified ",),
-        r"(?i)identified (?:with \w{1,40} )?by (?=['\"])" + VALUE,
-    ),
+    Shape("password", ("identified ",), r"(?i)identified (?:with \w{1,40} )?by (?=['\"])" + VALUE),
     Shape("password", ("login ",), r"\blogin \S{1,100}\s{1,20}password (\S++)", _is_password),
     Shape(
         "password",

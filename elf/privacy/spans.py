@@ -1,4 +1,4 @@
-"""What the finders of secrets give."""
+"""The span that every secret finder returns."""
 
 from typing import NamedTuple
 

@@ -46,7 +46,7 @@ def is_prose(value: str) -> bool:
 
 
 def looks_random(value: str, shortest: int = 6) -> bool:
-    """Whether `value` is neither words nor a path, as "hunter2" and "xKqPzw" are not."""
+    """Return whether `value` is neither words nor a path, as "hunter2" and "xKqPzw" are not."""
     return len(value) >= shortest and not _wordy(value) and not is_path(value)
 
 

@@ -1,1 +1,1 @@
-"""From a command line to the commands that would really run."""
+"""Parse a command line into the commands that it would run."""

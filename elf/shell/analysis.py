@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from elf.shell import builtins
-from elf.shell.chains import ends_with
+from elf.shell.chains import ends_with, masked
 from elf.shell.commands import Argument, Command
 from elf.shell.expansion import Expander
 from elf.shell.limits import MAX_CHARS, Budget, TooComplexError, check_size
@@ -16,6 +16,7 @@ from elf.shell.syntax import (
     Block,
     For,
     Function,
+    Joins,
     Offset,
     Pipeline,
     Redirect,
@@ -32,7 +33,7 @@ _SCRIPT_FILE_OPTIONS = {"psql": ("-f", "--file"), "sqlite3": ("-init",)}
 
 
 def analyse(line: str, root: str, cwd: str) -> list[Command]:
-    """Every command that may run, a wrapper as well as what it wraps.
+    """Return every command that may run, wrappers as well as what they wrap.
 
     `root` is the project's and `cwd` the shell's folder, both absolute and with forward slashes.
     Raises TooComplexError for a line that cannot be checked in bounded time.
@@ -40,11 +41,12 @@ def analyse(line: str, root: str, cwd: str) -> list[Command]:
     check_size(len(line))
     walk = _Walk()
     try:
-        walk.script(line, 0, Scope(root, cwd), None)
+        walk.script(parse(line, 0, walk.budget), Scope(root, cwd), None)
     except RecursionError:
         raise TooComplexError("It is nested too deeply.") from None
-    for command in walk.commands:
-        command.is_doubtful = walk.budget.saw_errors
+    for command in walk.commands if walk.budget.saw_errors else ():
+        command.is_doubtful = True
+        command.joins = command.joins.within(Joins(masked_by=frozenset(["syntax error"])))
     return walk.commands
 
 
@@ -57,24 +59,33 @@ class _Streams(NamedTuple):
 
 
 class _Walk:
-    """Each method that runs something gives what that would print."""
+    """Walks a syntax tree and collects its commands. Each method returns the predicted output."""
 
     def __init__(self) -> None:
         self.commands: list[Command] = []
         self.budget = Budget()
         self._running: set[str] = set()  # functions and script files, so that recursion ends
         self._traps: list[str] = []
+        self._joins = Joins()  # of the statement that is being walked
 
-    def script(self, text: str, origin: Offset, scope: Scope, stdin: str | None) -> str:
+    def script(self, body: Statement, scope: Scope, stdin: str | None) -> str:
         outer, self._traps = self._traps, []
-        output = self._run(parse(text, origin, self.budget), scope, stdin)
+        output = self._run(body, scope, stdin)
         traps, self._traps = self._traps, outer
         for handler in traps:
             with self.budget:
-                self.script(handler, None, scope, None)
+                self.script(masked(parse(handler, None, self.budget), "trap"), scope, None)
         return output
 
     def _run(self, statement: Statement, scope: Scope, stdin: str | None) -> str:
+        outer = self._joins
+        if any(statement.joins):
+            self._joins = statement.joins.within(outer)
+        output = self._dispatch(statement, scope, stdin)
+        self._joins = outer
+        return output
+
+    def _dispatch(self, statement: Statement, scope: Scope, stdin: str | None) -> str:
         self.budget.spend(chars=20 * len(scope.variables) + len(scope.cwd))
         match statement:
             case Simple() if scope.other_cwds:
@@ -138,6 +149,7 @@ class _Walk:
             scope = scope if builtins.keeps_assignments(argv) else scope.fork()
             builtins.assign(simple.assignments, scope, self._expander(scope))
         command = self._command(argv, simple.source, scope, streams)
+        command.assignments = simple.assignments
         scope.variables["_"] = tuple(argv[-1:])
         return self._deliver(self._execute(command, scope), streams, scope)
 
@@ -154,6 +166,7 @@ class _Walk:
             remote=scope.remote,
             on_path=scope.on_path,
             is_nested=scope.is_nested,
+            joins=self._joins,
         )
 
     def _execute(self, command: Command, scope: Scope) -> str:
@@ -198,9 +211,8 @@ class _Walk:
         if text is None or not builtins.runs_as_shell_script(command, text):
             return
         body = parse(text, None, self.budget)
-        self._call(
-            key, body, replace(command, argv=[path, *args]), scope if is_sourced else scope.fork()
-        )
+        inner = scope if is_sourced else scope.fork()
+        self._call(key, body, replace(command, argv=[path, *args]), inner)
 
     def _launch(self, launch: Launch, wrapper: Command, scope: Scope) -> str:
         wrapper.wraps_from = launch.position
@@ -215,10 +227,10 @@ class _Walk:
             if launch.script is not None:
                 return self._nested_script(launch.script, launch.argv, scope, stdin)
             writes, reads = ((), ()) if scope.remote else (wrapper.writes, wrapper.reads)
-            command = self._command(
-                launch.argv, wrapper.source, scope, _Streams(stdin, writes, reads)
-            )
+            streams = _Streams(stdin, writes, reads)
+            command = self._command(launch.argv, wrapper.source, scope, streams)
             command.wrappers = (*wrapper.wrappers, wrapper.program)
+            wrapper.wrapped = wrapper.wrapped or command
             return self._execute(command, scope)
 
     def _nested_script(
@@ -227,7 +239,7 @@ class _Walk:
         if args:
             scope.variables["@"] = tuple(args)
         was_nested, scope.is_nested = scope.is_nested, True  # `eval` shares its caller's scope
-        output = self.script(text, _origin(text), scope, stdin)
+        output = self.script(parse(text, _origin(text), self.budget), scope, stdin)
         scope.is_nested = was_nested
         return output
 
@@ -235,7 +247,7 @@ class _Walk:
         return Expander(scope, self.budget, self._substitute)
 
     def _substitute(self, substitution: Substitution, scope: Scope) -> str:
-        output = self._run(substitution.script, scope.fork(), None)
+        output = self._run(masked(substitution.script, "substitution"), scope.fork(), None)
         if not substitution.as_file:
             return output.rstrip("\n")
         path = f"/dev/fd/{len(scope.files)}"
@@ -270,12 +282,12 @@ class _Walk:
 
 
 def _distinct(values: Sequence[str]) -> Sequence[str]:
-    """The values for which to walk a loop's body, which is always walked at least once."""
+    """Return a loop's distinct values. With none, its body is still walked once."""
     return list(dict.fromkeys(values)) or [UNKNOWN]
 
 
 def _origin(script: str) -> Offset:
-    """Where a script stands in the line, if it is one quoted word with nothing expanded."""
+    """Return a script's offset in the line, if it is one quoted word with nothing expanded."""
     if not isinstance(script, Argument) or script.word.start is None:
         return None
     return script.word.start + 1 if script.word.source[1:-1] == script else None

@@ -1,4 +1,4 @@
-"""Commands that change the shell's own state: assignments, `cd`, `read`, `set`."""
+"""Apply the commands that change the shell's own state: assignments, `cd`, `read`, `set`."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -26,7 +26,7 @@ def assign(assignments: Iterable[Assignment], scope: Scope, expander: Expander) 
 
 
 def apply(command: Command, scope: Scope) -> bool:
-    """Follow the command's effect, assuming that it succeeds. True if it is only that."""
+    """Apply a builtin's effect, assuming that it succeeds. Return True if that is all it does."""
     match command.program:
         case "cd" | "pushd" | "popd":
             _move(command, scope)
@@ -42,9 +42,8 @@ def apply(command: Command, scope: Scope) -> bool:
         case "shift" if "@" in scope.variables:
             scope.variables["@"] = scope.variables["@"][1:]
         case "tee" if command.stdin:
-            scope.files.update(
-                {file_key(command.cwd, n): command.stdin for n in command.operands()}
-            )
+            for name in command.operands():
+                scope.files[file_key(command.cwd, name)] = command.stdin
             return False
         case _:
             return command.program in DECLARATIONS
@@ -52,7 +51,7 @@ def apply(command: Command, scope: Scope) -> bool:
 
 
 def runs_as_shell_script(command: Command, text: str) -> bool:
-    """Whether this command hands `text`, the content of the file that it names, to a shell."""
+    """Return whether the command hands `text`, the content of the file it names, to a shell."""
     is_given_to_shell = any(wrapper in SHELLS for wrapper in command.wrappers[-1:])
     if is_given_to_shell or command.program in ("source", "."):
         return True

@@ -1,4 +1,4 @@
-"""A command that would really run."""
+"""The parsed command that guards and learning work with."""
 
 import re
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from functools import cached_property
 from elf.shell.options import Arguments, parse_arguments
 from elf.shell.programs import has_subcommands
 from elf.shell.scope import join
-from elf.shell.syntax import Word
+from elf.shell.syntax import Assignment, Joins, Word
 
 _DECORATION = re.compile(r"(?<=.)(?:@[^@]*|\.(?:exe|cmd|bat))$", re.IGNORECASE)
 _DIRECTORY_OPTIONS = {
@@ -27,7 +27,7 @@ _DIRECTORY_OPTIONS = {
 
 
 class Argument(str):
-    """A value that remembers the word that it was written as."""
+    """An expanded argument that keeps the source word it came from."""
 
     word: Word
 
@@ -39,7 +39,7 @@ class Argument(str):
 
 
 def program_name(path: str) -> str:
-    """Without its folder, a Windows extension, or the version that a package runner is given."""
+    """Strip the folder, a Windows extension and a package runner's `@version` from a program."""
     return _DECORATION.sub("", path.replace("\\", "/").rpartition("/")[2][-255:])
 
 
@@ -57,6 +57,14 @@ class Command:
     is_nested: bool = False  # in a script that is given to a shell as text
     is_doubtful: bool = False  # salvaged from a line that has no valid parse
     wraps_from: int | None = None  # for a wrapper, where in `args` the wrapped command starts
+    wrapped: "Command | None" = None  # what a wrapper runs, unless it is given a script as text
+    assignments: tuple[Assignment, ...] = ()  # as written
+    joins: Joins = Joins()  # noqa: RUF009 (it is immutable)
+
+    @property
+    def innermost(self) -> "Command":
+        """The command behind all wrappers: `pytest` in `sudo -u app uv run --with rich pytest`."""
+        return self.wrapped.innermost if self.wrapped else self
 
     @cached_property
     def program(self) -> str:
@@ -72,18 +80,15 @@ class Command:
 
     @cached_property
     def directory(self) -> str:
-        """Where it works: `cwd`, or the folder that an option such as git's `-C` names."""
+        """The working folder: `cwd`, or the one that an option such as git's `-C` names."""
         folder = self.cwd
         names = _DIRECTORY_OPTIONS.get(self.program, ())
-        end = self._first_operand if has_subcommands(self.program) else self.wraps_from
+        first_operand = next(iter(self.parsed.operands), None)
+        end = first_operand if has_subcommands(self.program) else self.wraps_from
         for option in self.parsed.options if names else ():
             if option.name in names and option.value and (end is None or option.position < end):
                 folder = join(folder, option.value)
         return folder
-
-    @property
-    def _first_operand(self) -> int | None:
-        return next(iter(self.parsed.operands), None)
 
     def operands(self, start: int = 0) -> list[str]:
         return [self.args[position] for position in self.parsed.operands if position >= start]
@@ -95,7 +100,7 @@ class Command:
         return any(option.name in names for option in self.parsed.options)
 
     def after(self, words: Sequence[str]) -> int | None:
-        """The position in `args` after these first operands, or None if others come first."""
+        """Return the position in `args` after these leading operands, or None if they differ."""
         end = 0
         operands = iter(self.parsed.operands)
         for word in words:
@@ -110,7 +115,7 @@ class Command:
         return end
 
     def flags(self, after: int = 0) -> frozenset[str]:
-        """Every spelling of its flags, when it is taken as the words that end at `after`.
+        """Return every spelling of the flags of the (sub)command whose words end at `after`.
 
         `-rf` gives `-r`, `-f` and `-rf`, and `--to x` gives `--to` and `--to=x`. A wrapped
         command's flags are its own, and a short global option is not the subcommand's:

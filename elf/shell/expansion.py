@@ -1,4 +1,4 @@
-"""From words as written to the arguments that a program would get. Globs stay as they are."""
+"""Expand words into the arguments that a program would get. Globs stay as they are."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -22,7 +22,7 @@ class Expander:
         return [Argument.of(field, word) for word in words for field in self._fields(word)]
 
     def text(self, parts: Iterable[Part]) -> str:
-        """The value where no splitting happens, as in an assignment."""
+        """Expand without word splitting, as in an assignment."""
         return "".join(" ".join(self._values(part)) for part in _with_home(parts))
 
     def _fields(self, word: Word) -> Iterator[str]:
@@ -44,7 +44,7 @@ class Expander:
             yield from fields
 
     def _alternatives(self, parts: tuple[Part, ...]) -> Iterator[tuple[Part, ...]]:
-        """Brace expansion."""
+        """Yield each alternative of a brace expansion."""
         for index, part in enumerate(parts):
             if isinstance(part, Text) and not part.quoted and (marks := _braces(part.value)):
                 text = part.value
@@ -86,7 +86,7 @@ class Expander:
 
 
 def _braces(text: str) -> list[int]:
-    """The positions of the braces and the commas of the first `{a,b}`."""
+    """Return the positions of the braces and the commas of the first `{a,b}`."""
     opened: list[list[int]] = []
     closed: list[list[int]] = []
     for found in re.finditer("[{,}]", text) if "{" in text else ():

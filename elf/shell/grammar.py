@@ -1,24 +1,14 @@
-"""The structure of a script, from tree-sitter: conditions, loops, groups and functions."""
+"""Parse a script's conditions, loops, groups and functions with tree-sitter."""
 
 import re
 from functools import cache
 from typing import TYPE_CHECKING
 
 from elf.model.text import name_set
-from elf.shell.chains import Link, chained
+from elf.shell.chains import Link, chained, masked, piped
 from elf.shell.limits import Budget
 from elf.shell.skeleton import KEYWORDS, Skeleton
-from elf.shell.syntax import (
-    Block,
-    For,
-    Function,
-    Pipeline,
-    Statement,
-    Variable,
-    While,
-    Word,
-    sequence,
-)
+from elf.shell.syntax import Block, For, Function, Statement, Variable, While, Word
 
 if TYPE_CHECKING:
     from tree_sitter import Language, Node
@@ -43,7 +33,7 @@ def statement(skeleton: Skeleton, budget: Budget) -> Statement:
 
         tree = Parser(_bash()).parse(_end_lines(skeleton.code).encode("ascii"))
         if not tree.root_node.has_error:
-            return _Reader(skeleton, budget).read(tree.root_node)
+            return _TreeReader(skeleton, budget).read(tree.root_node)
     budget.saw_errors = True
     return skeleton.flat()
 
@@ -66,13 +56,13 @@ def _end_lines(code: str) -> str:
     return "".join(lines)
 
 
-class _Reader:
+class _TreeReader:
     def __init__(self, skeleton: Skeleton, budget: Budget) -> None:
         self._skeleton = skeleton
         self._budget = budget
 
     def read(self, node: "Node", end: int = 0) -> Statement:
-        """`end` takes in the redirects that follow, and any words after them.
+        """Convert a node. `end` takes in the redirects that follow, and any words after them.
 
         tree-sitter hangs those on a whole chain or pipeline, though they belong to its last link.
         """
@@ -85,8 +75,10 @@ class _Reader:
                     return self._list(node, end)
                 case "pipeline":
                     *stages, last = node.named_children
-                    return Pipeline((*map(self.read, stages), self.read(last, end)))
-                case "redirected_statement" | "negated_command":
+                    return piped([*map(self.read, stages), self.read(last, end)])
+                case "negated_command":
+                    return masked(self.read(node.named_children[0], end), "!")
+                case "redirected_statement":
                     return self.read(node.named_children[0], end)
             redirects = self._skeleton.simple(node.end_byte, end).redirects
             return Block((self._compound(node),), redirects=redirects)
@@ -96,19 +88,25 @@ class _Reader:
             case "subshell":
                 return Block((self._all(node.children),), "subshell")
             case "if_statement" | "elif_clause":
-                return self._if(node)
+                return masked(self._if(node), "if")
             case "case_statement":
-                return self._case(node)
+                return masked(self._case(node), "case")
             case "for_statement":
-                return self._for(node)
+                return masked(self._for(node), "loop")
             case "while_statement":
-                return While(self._all(node.children))
+                return masked(While(self._all(node.children)), "loop")
             case "function_definition":
                 return self._function(node)
         return self._all(node.children)
 
     def _all(self, nodes: "list[Node]") -> Statement:
-        return sequence([self.read(node) for node in nodes if node.child_count])
+        links, operator = [], ""
+        for node in nodes:
+            if node.child_count:
+                links.append(Link(operator, self.read(node)))
+            if node.child_count or node.type == "&":
+                operator = "&" if node.type == "&" else ";"
+        return chained(links, operator)
 
     def _words(self, nodes: "list[Node]") -> tuple[Word, ...]:
         return self._skeleton.words(nodes[0].start_byte, nodes[-1].end_byte) if nodes else ()

@@ -1,4 +1,4 @@
-"""Bounds on the work that one command line can cause."""
+"""Limit the work that one command line can cause."""
 
 from elf.model.errors import ElfError
 
@@ -13,13 +13,13 @@ class TooComplexError(ElfError):
 
 
 def check_size(chars: int) -> None:
-    """Call before building text that can be far larger than what it is built from."""
+    """Raise if text would be too long. Call it before building text that can grow very large."""
     if chars > MAX_CHARS:
         raise TooComplexError(f"It is, or expands to, more than {MAX_CHARS:,} characters.")
 
 
 class Budget:
-    """The state of the work on one line. As a context manager, it is one level of nesting."""
+    """Counts the work spent on one line. As a context manager, it is one level of nesting."""
 
     def __init__(self) -> None:
         self._steps = _STEPS

@@ -1,4 +1,4 @@
-"""Tell a command's options, with their values, from its operands."""
+"""Parse a command's arguments into options, their values and operands."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -30,9 +30,8 @@ def parse_arguments(program: str, args: Sequence[str]) -> Arguments:
     while position < len(args):
         arg = args[position]
         if arg == "--":
-            return Arguments(
-                options, [*operands, *range(position + 1, len(args))], unsure, position
-            )
+            operands += range(position + 1, len(args))
+            return Arguments(options, operands, unsure, position)
         if not _is_option(level, arg):
             operands.append(position)
             if position == 0 and program in ("cargo", "rustup") and arg.startswith("+"):

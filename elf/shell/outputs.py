@@ -1,11 +1,11 @@
-"""What a command would print, where that can be told without running it."""
+"""Predict a command's output, where that is possible without running it."""
 
 import re
 
 from elf.model.text import name_set
 from elf.shell.commands import Command
-from elf.shell.escapes import unescape
 from elf.shell.limits import check_size
+from elf.shell.quoting import unescape
 from elf.shell.scope import FOUND, TEMP, UNKNOWN, Scope, join
 from elf.shell.searches import find_actions, named_like
 from elf.shell.touched import file_key
@@ -84,7 +84,7 @@ def _printf(command: Command) -> str:
 
 
 def _narrowed(command: Command) -> str:
-    """The names that are left of a list of found files."""
+    """Return what `grep` would keep of a list of found files."""
     patterns = command.values("-e") or command.operands()[:1]
     if command.has("-v", "--invert-match") or (command.stdin or "").count("\n") > 1:
         return command.stdin or ""

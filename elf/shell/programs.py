@@ -1,4 +1,4 @@
-"""Which options of well-known programs take a value, so that the value is taken for nothing else.
+"""List the options of well-known programs that take a value, so that it is not read as an operand.
 
 An option that is missing here costs little: the word after it may then be a value or an operand,
 and triggers try both. Only wrappers need a full list, to find the command that they run.
@@ -133,7 +133,7 @@ _VALUED = {
 
 @lru_cache(maxsize=1024)
 def canonical(level: str) -> str:
-    """The name under which a program, with any subcommands, is listed."""
+    """Return the name under which a program, with any subcommands, is listed."""
     program, space, rest = level.partition(" ")
     if program.startswith("python") or program == "py":
         program = "python"
@@ -150,7 +150,7 @@ def takes_value(level: str, option: str) -> bool:
 
 
 def has_subcommands(level: str) -> bool:
-    """Whether the next operand is a subcommand with options of its own."""
+    """Return whether the next operand is a subcommand with options of its own."""
     return canonical(level) in ("git", "docker", "docker compose", "docker container")
 
 

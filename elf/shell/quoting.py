@@ -9,9 +9,8 @@ import re
 from collections.abc import Iterator
 
 from elf.shell import grammar
-from elf.shell.escapes import unescape
 from elf.shell.limits import Budget
-from elf.shell.skeleton import Piece, Skeleton
+from elf.shell.skeleton import QuotedSpan, Skeleton
 from elf.shell.syntax import Offset, Part, Statement, Substitution, Text, Variable, Word
 
 _FILLER = "Z"  # in no keyword
@@ -36,15 +35,21 @@ _BRACED = re.compile(r"(\w+|[@*])(?:\[[@*]\])?(:?[-=?+]|%%?|##?|(?=}))", re.ASCI
 _ANSI_C = re.compile(r"\$'((?:[^'\\]|\\.)*+)'", re.DOTALL)
 _ESCAPE = re.compile(r"\\.")
 _BACKTICKS = re.compile(r"`((?:[^`\\]|\\.)*+)`", re.DOTALL)
+_NAMED_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "0": "\n", "\\": "\\", "'": "'", '"': '"'}
 _PARENTHESIS = re.compile(r"[()]")
 
 Read = tuple[tuple[Part, ...], int]  # the parts that were read, and the position after them
 
 
 def parse(text: str, origin: Offset, budget: Budget) -> Statement:
-    """`origin` is the position of `text` in the analysed line, if it is a verbatim part of it."""
+    """Parse a script. `origin` is its offset in the analysed line, if it is a verbatim part."""
     budget.spend(chars=len(text))
     return _Script(_Quoting(text, origin, budget), 0, nested=False).read()[0]
+
+
+def unescape(text: str) -> str:
+    """Decode escapes as `$'...'` and printf do. A NUL becomes a newline: both separate items."""
+    return _ESCAPE.sub(lambda found: _NAMED_ESCAPES.get(found[0][1], found[0]), text)
 
 
 class _Quoting:
@@ -70,10 +75,9 @@ class _Quoting:
                 return parts, end
         elif text[at] == "`" and (found := _BACKTICKS.match(text, at)):
             inner = re.sub(r"\\([\\`$])", r"\1", found[1])
+            origin = self.offset(at + 1) if inner == found[1] else None
             with self.budget:
-                script = parse(
-                    inner, self.offset(at + 1) if inner == found[1] else None, self.budget
-                )
+                script = parse(inner, origin, self.budget)
             return (Substitution(script, quoted),), found.end()
         elif text[at] in "$<>(" and (read := self._expansion(at, quoted)):
             return read
@@ -81,7 +85,7 @@ class _Quoting:
         return (Text(text[at], True),), at + 1
 
     def interpolated(self, at: int, closer: str) -> Read:
-        """Text in which only expansions count. With no closer found, it ends past the text."""
+        """Read text in which only expansions count. With no closer, the end is past the text."""
         text = self.text
         parts: list[Part] = []
         start = at
@@ -129,7 +133,7 @@ class _Quoting:
         return ((), start) if not quoted and text.startswith('"', start) else None
 
     def _escaped(self, start: int, end: int) -> Iterator[Text]:
-        """The inside of `$'...'`. What lies between its escapes keeps its place in the line."""
+        """Decode the inside of `$'...'`. The text between escapes keeps its offset."""
         for found in _ESCAPE.finditer(self.text, start, end):
             self.budget.spend()
             yield Text(self.text[start : found.start()], True, self.offset(start))
@@ -138,7 +142,7 @@ class _Quoting:
         yield Text(self.text[start:end], True, self.offset(start))
 
     def _arithmetic_end(self, at: int) -> int | None:
-        """Where `((` closes with `))`. Otherwise it opens two subshells."""
+        """Return where `((` closes with `))`, or None if it opens two subshells."""
         depth = 0
         for found in _PARENTHESIS.finditer(self.text, at + 1):
             self.budget.spend()
@@ -158,7 +162,7 @@ class _Script:
         self._nested = nested
         self._code: list[str] = []
         self._open: list[str] = []
-        self._pieces: list[Piece] = []
+        self._pieces: list[QuotedSpan] = []
         self._documents: dict[int, Word] = {}
         self._awaited: list[re.Match[str]] = []  # here-documents that start on the next line
 
@@ -208,7 +212,7 @@ class _Script:
             self._track(token)
 
     def _continues_a_word(self) -> bool:
-        """As the `#` of `$(date)#1` does."""
+        """Return whether this position is inside a word, as the `#` of `$(date)#1` is."""
         return bool(self._pieces) and self._pieces[-1].end == self._at - self._start
 
     def _track(self, token: str) -> None:
@@ -219,7 +223,7 @@ class _Script:
             self._open.append(token)
 
     def _opens_test(self, token: str) -> bool:
-        """One that never ends would swallow the operators of every command after it."""
+        """Return whether this is a `[[` that closes. An open one would swallow later operators."""
         return token == "[[" and " ]]" in self._text[self._at : self._at + _LONGEST_TEST]
 
     def _piece(self, start: int) -> None:
@@ -228,7 +232,7 @@ class _Script:
             self._put("(")
             self._track("(")
         else:
-            self._pieces.append(Piece(start - self._start, end - self._start, parts))
+            self._pieces.append(QuotedSpan(start - self._start, end - self._start, parts))
             self._put(_FILLER * (end - start))
 
     def _document(self, operator: re.Match[str]) -> None:

@@ -1,4 +1,4 @@
-"""What a shell remembers from one command to the next."""
+"""Track a shell's state between commands: its folder, variables and functions."""
 
 import os
 import posixpath
@@ -33,7 +33,7 @@ class Scope:
         return replace(self, variables=dict(self.variables), functions=dict(self.functions))
 
     def merge(self, branch: "Scope") -> None:
-        """Take in what a branch that may or may not have run has changed."""
+        """Merge the changes of a branch that may or may not have run."""
         self.functions.update(branch.functions)
         for name, value in branch.variables.items():
             if self.variables.get(name) != value:
@@ -62,7 +62,7 @@ class Scope:
 
 
 def join(folder: str, path: str) -> str:
-    """A path that starts with an unknown value may lead anywhere, so it stays as it is."""
+    """Join a path to a folder, unless it starts with an unknown value, which may lead anywhere."""
     path = path.replace("\\", "/")
     return path if is_absolute(path) or path.startswith("$") else f"{folder}/{path}"
 

@@ -1,7 +1,7 @@
-"""What `find` and its like would turn up, as paths in which `FOUND` stands for any folders."""
+"""Predict the results of `find` and its like, as paths in which `FOUND` stands for any folders."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ _MAX_ALTERNATIVES = 64
 _CHARS_PER_PATH = 20  # what judging one costs, however short it is
 
 
-class Action(NamedTuple):
+class FindAction(NamedTuple):
     name: str  # "-delete", "-exec" or "-print"
     paths: list[str]
     argv: Sequence[str] = ()
@@ -32,12 +32,12 @@ class _Filter(NamedTuple):
     is_empty: bool = False
 
 
-def find_actions(command: Command) -> list[Action]:
+def find_actions(command: Command) -> list[FindAction]:
     return _Expression(command.args).actions()
 
 
 def named_like(pattern: str) -> list[str]:
-    """Paths that stand for the files that a regex picks out, as in `grep -E 'a|\\.b$'`."""
+    """Return paths that stand for the files a regex selects, as in `grep -E 'a|\\.b$'`."""
     names = [re.sub(r"^\^?\.\*|[\\^$()]", "", choice).strip("/") for choice in pattern.split("|")]
     return [f"{FOUND}/{'*' if name[:1] in ('', '.') else ''}{name}" for name in names]
 
@@ -49,19 +49,19 @@ class _Expression:
         roots = list(takewhile(lambda arg: arg[:1] not in "-(!", args[self._at :]))
         self._at += len(roots)
         self._roots = roots or ["."]
-        self._actions: list[Action] = []
+        self._actions: list[FindAction] = []
         self._size = 0
 
-    def actions(self) -> list[Action]:
+    def actions(self) -> list[FindAction]:
         passed = self._any([_Filter()])
-        return self._actions or [Action("-print", self._paths(passed))]
+        return self._actions or [FindAction("-print", self._paths(passed))]
 
     def _next(self) -> str:
         self._at += 1
         return self._args[self._at - 1] if self._at <= len(self._args) else ""
 
     def _any(self, given: list[_Filter]) -> list[_Filter]:
-        """Read up to a closing parenthesis, and give the files for which that holds."""
+        """Parse up to a closing parenthesis, and return the filters under which that holds."""
         passed: list[_Filter] = []
         current = given
         while self._at < len(self._args) and (token := self._next()) != ")":
@@ -79,22 +79,19 @@ class _Expression:
             self._test(self._next(), given)
             return given
         if token in _EXECUTES:
-            argv = list(self._command_words())
-            self._actions.append(Action("-exec", self._paths(given), argv))
+            argv = list(takewhile(lambda word: word not in (";", "+"), self._args[self._at :]))
+            self._at += len(argv) + 1
+            self._actions.append(FindAction("-exec", self._paths(given), argv))
         elif token == "-delete":
-            self._actions.append(Action("-delete", self._paths(given)))
+            self._actions.append(FindAction("-delete", self._paths(given)))
         elif token.startswith("-print"):
-            self._actions.append(Action("-print", self._paths(given)))
+            self._actions.append(FindAction("-print", self._paths(given)))
         value = self._next() if _VALUED.fullmatch(token) else ""
         if token in ("-regex", "-iregex"):
             paths = named_like(value)
             if len(paths) * len(given) <= _MAX_ALTERNATIVES:
                 return [known._replace(path=path) for known in given for path in paths]
         return [_narrowed(known, token, value) for known in given]
-
-    def _command_words(self) -> Iterator[str]:
-        while self._at < len(self._args) and (word := self._next()) not in (";", "+"):
-            yield word
 
     def _paths(self, filters: list[_Filter]) -> list[str]:
         longest = max(map(len, self._roots)) + max(len(f.path + f.name) for f in filters)

@@ -1,4 +1,4 @@
-"""A script with its quoting blanked out, and the simple commands that can be read from it."""
+"""Read simple commands from a skeleton: a script whose quoted text is blanked out."""
 
 import re
 from bisect import bisect_left
@@ -6,13 +6,12 @@ from itertools import chain
 from typing import NamedTuple
 
 from elf.model.text import name_set
-from elf.shell.chains import Link, chained
+from elf.shell.chains import Link, chained, masked, piped
 from elf.shell.syntax import (
     Assignment,
     Block,
     Offset,
     Part,
-    Pipeline,
     Redirect,
     Simple,
     Statement,
@@ -32,7 +31,7 @@ _TOKEN = re.compile(
 _SEPARATOR = re.compile(r"\|\||&&|\|&|(?<!>)\||(?<![<>])&(?!>)|[;\n(){]|\Z")
 
 
-class Piece(NamedTuple):
+class QuotedSpan(NamedTuple):
     """A quoted or expanded stretch of a word."""
 
     start: int
@@ -44,15 +43,14 @@ class Skeleton(NamedTuple):
     text: str
     code: str  # as long as `text`, but only operators, blanks and plain ASCII words
     origin: Offset  # of `text` in the analysed line
-    pieces: list[Piece]
+    pieces: list[QuotedSpan]
     documents: dict[int, Word]  # here-documents, by the position of their operator
 
     def word(self, start: int, end: int) -> Word:
         parts: list[Part] = []
         at = start
-        for piece in self.pieces[
-            bisect_left(self.pieces, (start,)) : bisect_left(self.pieces, (end,))
-        ]:
+        first, last = bisect_left(self.pieces, (start,)), bisect_left(self.pieces, (end,))
+        for piece in self.pieces[first:last]:
             if at < piece.start:
                 parts.append(Text(self.text[at : piece.start], False, self._offset(at)))
             parts += piece.parts
@@ -90,10 +88,11 @@ class Skeleton(NamedTuple):
         start, operator = 0, ""
         for separator in _SEPARATOR.finditer(self.code):
             if self.code[start : separator.start()].strip():
-                stages.append(self.simple(start, separator.start()))
+                simple = self.simple(start, separator.start())
+                is_negated = self.code[start : separator.start()].lstrip().startswith("! ")
+                stages.append(masked(simple, "!") if is_negated else simple)
                 if separator[0] not in ("|", "|&"):
-                    found = stages[0] if len(stages) == 1 else Pipeline(tuple(stages))
-                    levels[-1].append(Link(operator, found))
+                    levels[-1].append(Link(operator, piped(stages)))
                     stages, operator = [], separator[0]
             if separator[0] == "(":
                 levels.append([])
@@ -101,7 +100,8 @@ class Skeleton(NamedTuple):
                 subshell = Block((chained(levels.pop()),), "subshell")
                 levels[-1].append(Link("", subshell))
             start = separator.end()
-        return chained([*chain.from_iterable(levels), *(Link("", stage) for stage in stages)])
+        unfinished = (Link("", stage) for stage in stages)
+        return chained([*chain.from_iterable(levels), *unfinished], operator)
 
     def _redirect(self, token: re.Match[str]) -> Redirect:
         at = token.start("operator")

@@ -1,4 +1,4 @@
-"""A command line as it is written."""
+"""The syntax tree of a command line."""
 
 from typing import Literal, NamedTuple
 
@@ -48,15 +48,32 @@ class Redirect(NamedTuple):
     target: Word
 
 
+class Joins(NamedTuple):
+    """How a command is joined to its neighbours, and whether the line's exit status covers it."""
+
+    before: str = ""  # "&&", "||", ";" (a newline too), "|" or "&"; "" at an end of the line
+    after: str = ""
+    # What lets the line exit 0 though this command failed or never ran: any of "||", ";", "|", "&",
+    # "!", "if", "case", "loop", "substitution", "trap" and "syntax error". Empty if nothing does.
+    masked_by: frozenset[str] = frozenset()
+
+    def within(self, outer: "Joins") -> "Joins":
+        """Combine with the joins of the enclosing group, whose operators apply at its two ends."""
+        masks = self.masked_by | outer.masked_by
+        return Joins(self.before or outer.before, self.after or outer.after, masks)
+
+
 class Simple(NamedTuple):
     assignments: tuple[Assignment, ...]
     words: tuple[Word, ...]
     redirects: tuple[Redirect, ...]
     source: str
+    joins: Joins = Joins()
 
 
 class Pipeline(NamedTuple):
     stages: "tuple[Statement, ...]"
+    joins: Joins = Joins()
 
 
 class Block(NamedTuple):
@@ -64,25 +81,25 @@ class Block(NamedTuple):
     # A branch may not run. What follows `[ ... ] &&` is taken to, but its `cd` may not have.
     kind: Literal["plain", "subshell", "branch", "tested"] = "plain"
     redirects: tuple[Redirect, ...] = ()
+    joins: Joins = Joins()
 
 
 class For(NamedTuple):
     name: str
     values: tuple[Word, ...]
     body: "Statement"
+    joins: Joins = Joins()
 
 
 class While(NamedTuple):
     body: "Statement"  # with the condition at its start
+    joins: Joins = Joins()
 
 
 class Function(NamedTuple):
     name: str
     body: "Statement"
+    joins: Joins = Joins()
 
 
 Statement = Simple | Pipeline | Block | For | While | Function
-
-
-def sequence(statements: list[Statement]) -> Statement:
-    return statements[0] if len(statements) == 1 else Block(tuple(statements))

@@ -1,4 +1,4 @@
-"""The files that a command writes or reads: by redirects, and with the usual file utilities."""
+"""List the files that a command writes or reads, by redirects and the usual file utilities."""
 
 import posixpath
 

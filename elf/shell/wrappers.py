@@ -1,4 +1,4 @@
-"""Programs that run another command: sudo, shells, xargs, package runners, containers, ssh."""
+"""Find the command that a wrapper runs: sudo, shells, xargs, package runners, containers, ssh."""
 
 import re
 from collections.abc import Iterator, Sequence

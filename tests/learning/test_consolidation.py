@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from elf.learning.consolidation.answers import read_answer
-from elf.learning.duplicates import are_twins
+from elf.learning.duplicates import are_duplicates
 
 FACT = "The ledger service must be running before the invoice tests."
 MEMORY = {
@@ -199,7 +199,7 @@ def test_an_empty_list_is_an_answer():
     ],
 )
 def test_twins(one, other, expected):
-    assert are_twins(one, other) is expected
+    assert are_duplicates(one, other) is expected
 
 
 def test_consolidate_asks_an_openai_endpoint_and_picks_up_no_key(

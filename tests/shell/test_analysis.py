@@ -85,6 +85,7 @@ def test_words_know_where_they_stand_in_the_line():
 def test_a_line_with_no_valid_parse_still_shows_its_commands(line):
     assert ["c", "d"] in argvs(line)
     assert all(command.is_doubtful for command in commands(line))
+    assert all("syntax error" in command.joins.masked_by for command in commands(line))
 
 
 def test_an_ordinary_decision_imports_nothing_slow():
@@ -97,3 +98,52 @@ print(*{"re2", "tree_sitter", "wcmatch", "pygit2", "pydantic"} & set(sys.modules
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
     assert done.stdout.strip() == b""
+
+
+@pytest.mark.parametrize("frame", ["{}", "( {} )", "{{ {}\n}}", "bash -c '{}'"])
+@pytest.mark.parametrize(
+    ("line", "before", "after", "masked_by"),
+    [
+        ("x", "", "", ""),
+        ("a; x;", ";", "", ""),
+        ("a &&\n x && b | c", "&&", "&&", ""),
+        ("a | sudo -u app x", "|", "", ""),
+        ("a & x", "&", "", ""),
+        ("a || b && x", "&&", "", ""),
+        ("x 2>&1 | tail", "", "|", "|"),
+        ("a |& x | b || true", "|", "|", "| ||"),
+        ("x || true", "", "||", "||"),
+        ("a || x", "||", "", "||"),
+        ("x\necho", "", ";", ";"),
+        ("x && a; b", "", "&&", ";"),
+        ("x && a &", "", "&&", "&"),
+        ("x &", "", "&", "&"),
+        ("(x && a) | tail", "", "&&", "|"),
+        ("a && (b; x) && c", ";", "&&", ""),
+        ("! x", "", "", "!"),
+        ("! a | x", "|", "", "!"),
+        ("if x; then a; fi", "", "", "if"),
+        ("for n in 1; do x; done", "", "", "loop"),
+        ("echo $(x)", "", "", "substitution"),
+        ("trap x EXIT", "", "", "trap"),
+        ("f() { x; }; f | a", ";", "|", "|"),
+    ],
+)
+def test_a_command_knows_its_operators_and_what_masks_its_exit_status(
+    frame, line, before, after, masked_by
+):
+    [x] = [command for command in commands(frame.format(line)) if command.program == "x"]
+    assert x.joins == (before, after, set(masked_by.split()))
+
+
+@pytest.mark.parametrize(
+    ("line", "argv"),
+    [
+        ("uv run --with rich pytest -q", ["pytest", "-q"]),
+        ("sudo -u app timeout -s KILL 5 cat x", ["cat", "x"]),
+        ("for f in x; do env A=1 cat $f; done", ["cat", "x"]),
+        ("command -v uv", ["command", "-v", "uv"]),
+    ],
+)
+def test_the_innermost_command_is_found_behind_wrappers(line, argv):
+    assert list(commands(line)[0].innermost.argv) == argv

@@ -7,7 +7,7 @@ from elf.cli.options import count_option, json_option
 from elf.cli.output import print_json, say, warn
 from elf.learning.consolidation.job import Consolidation
 from elf.learning.consolidation.llm import ask, configured
-from elf.learning.reports.library import described
+from elf.learning.reports.library import to_json
 from elf.runtime.rendering import Renderer
 from elf.store.journal import Journal
 from elf.store.learnings import Learnings
@@ -21,7 +21,7 @@ from elf.workspace.project import Workspace
 @json_option
 @pass_journal
 def command(workspace: Workspace, journal: Journal, limit: int, as_json: bool) -> None:
-    """Have a model distil observations into private memories.
+    """Have a language model distil observations into private memories.
 
     OpenCode's own model does this at each compaction. This command sends redacted observations to
     the endpoint in the `llm` setting of your global config.yaml:
@@ -41,7 +41,7 @@ def command(workspace: Workspace, journal: Journal, limit: int, as_json: bool) -
     added = [memory for result in results for memory in result.added]
     reinforced = [memory for result in results for memory in result.reinforced]
     if as_json:
-        memories = {"added": [*map(described, added)], "reinforced": [*map(described, reinforced)]}
+        memories = {"added": [*map(to_json, added)], "reinforced": [*map(to_json, reinforced)]}
         print_json({"requests": len(results), **memories})
     elif not results:
         say("There is nothing new to consolidate.")

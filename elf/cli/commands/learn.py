@@ -6,7 +6,7 @@ from elf.cli.journal import pass_journal, settings_of
 from elf.cli.options import count_option, json_option, project_option
 from elf.cli.output import print_json, say
 from elf.learning.capture.log import timestamp
-from elf.learning.reports.library import Library, described
+from elf.learning.reports.library import Library, to_json
 from elf.model.learnings import KINDS, Learning
 from elf.store.journal import Journal
 from elf.workspace.project import Workspace
@@ -91,7 +91,7 @@ def correction(
     """
     learned = _library(workspace, journal).correct(original, corrected, correction_type, context)
     if as_json:
-        print_json(described(learned))
+        print_json(to_json(learned))
     else:
         say(f"Recorded {learned.id}. `elf review` can make it a rule for the team.")
 
@@ -122,7 +122,7 @@ def _library(workspace: Workspace, journal: Journal) -> Library:
 
 def _show(learnings: Sequence[Learning], as_json: bool, if_none: str) -> None:
     if as_json:
-        print_json([described(learning) for learning in learnings])
+        print_json([to_json(learning) for learning in learnings])
         return
     for each in learnings:
         facts = [each.kind, f"{each.count}x", timestamp(each.last_at)[:10]]

@@ -66,20 +66,17 @@ def find_correction(message: str) -> Correction | None:
     text = message[:_LONGEST_MESSAGE]
     if not any(cue in text.lower() for cue in _CUES):
         return None
-    for sentences in _openings(text):
-        if correction := _read(sentences):
-            return correction
-    return None
+    return next(filter(None, map(_read, _openings(text))), None)
 
 
 def term_of(side: str) -> str:
-    """What one side of a correction names: `pnpm` for "Use `pnpm`."."""
+    """Return the term that one side of a correction names: `pnpm` for "Use `pnpm`."."""
     term = re.sub(r"(?i)^(?:use|using) +(?=\S)|(?<=[\w`])\.$", "", side)
     return term[1:-1] if re.fullmatch(r"`[^`]*[^`\s][^`]*`", term) else term
 
 
 def wording(original: str, corrected: str) -> str:
-    """A correction as a sentence, whether its sides are names, phrases or sentences."""
+    """Word a correction as a sentence, whether its sides are names, phrases or sentences."""
     old, new = term_of(original), term_of(corrected)
     if any(re.search(_SENTENCE, term, re.I) for term in (old, new)):
         return f'Not "{original}", but "{corrected}".'
@@ -88,7 +85,7 @@ def wording(original: str, corrected: str) -> str:
 
 
 def _openings(text: str) -> Iterator[str]:
-    """Each line of the user's own, from the start of each of its sentences."""
+    """Yield each unquoted line from the start of each of its sentences."""
     for line in re.sub(r"(?s)```.*?(?:```|\Z)", "", text).splitlines():
         if not line.startswith((">", "    ", "\t")):
             for start in re.finditer(r"^\s*|[.!?] +", line):

@@ -1,11 +1,10 @@
-"""What of an event may be kept: never a secret, a file's contents, or ELF's own words."""
+"""Cut events down to what may be stored: never a secret, a file's contents or ELF's own words."""
 
 import re
 import time
 from pathlib import Path
 from typing import Any
 
-from elf.learning.fixes.steps import shows_files, steps
 from elf.model.events import Event, ToolCall
 from elf.model.learnings import Observation
 from elf.privacy.redaction import is_wholly_private, redacted_excerpt, without_echoes
@@ -15,7 +14,7 @@ LEFT_OUT = "…"
 MESSAGE_CHARS = 100
 _COMMAND_CHARS = 2000
 _ERROR_HEAD, _ERROR_TAIL = 600, 900
-_MOST_PATHS = 20
+_MAX_PATHS = 20
 
 _OWN_BLOCK = r"(?s)<(elf-[a-z]{1,20})>.*?(?:^[ \t>]*</\1>|\Z)"
 _OWN_BLOCK_ON_ONE_LINE = r"<(elf-[a-z]{1,20})>[^\n]{0,20000}?</\1>"
@@ -45,7 +44,7 @@ def observation_of(event: Event, type_: str, host: str, **fields: Any) -> Observ
 
 
 def message_excerpt(text: str) -> str:
-    """The start of a user's message, and how much followed. Empty if none of it may be kept."""
+    """Return a message's redacted start and how much followed, or "" if it is all private."""
     text = without_own_blocks(text).strip()
     if is_wholly_private(text):
         return ""
@@ -57,8 +56,8 @@ def message_excerpt(text: str) -> str:
 
 
 def call_fields(call: ToolCall, root: Path) -> dict[str, Any]:
-    """The fields of an observation that say what was called."""
-    paths = (project_path(root, path, call.cwd) for path in call.paths[:_MOST_PATHS])
+    """Return the fields of an observation that say what was called."""
+    paths = (project_path(root, path, call.cwd) for path in call.paths[:_MAX_PATHS])
     return {
         "tool": call.tool,
         "call": call.call,
@@ -76,7 +75,9 @@ def command_excerpt(command: str) -> str:
 
 
 def error_excerpt(call: ToolCall, command: str) -> str:
-    """What a failed call said. Of any tool but the shell, only the first line of its error."""
+    """Return a failed call's redacted error. For any tool but the shell, only its first line."""
+    from elf.learning.fixes.steps import programs_in, shows_files  # off a guard's path
+
     if call.tool != "bash":
         said = redacted_excerpt(without_own_blocks(call.error).strip(), 300)
         return said.partition("\n")[0]
@@ -86,22 +87,23 @@ def error_excerpt(call: ToolCall, command: str) -> str:
         said = re.sub(_TERMINAL_CODE, "", said)
     said = without_echoes(said, of=call.command[:_COMMAND_CHARS])
     lines = redacted_excerpt(said, _ERROR_HEAD, _ERROR_TAIL).splitlines()
-    if shows_files(command):
-        lines = _complaints(lines, command)
+    whole = command if len(call.command) <= _COMMAND_CHARS else call.command
+    if shows_files(whole):
+        lines = _error_lines(lines, programs_in(whole))
     elif "\n@@ " in said:
         lines = [line for line in lines if not re.match(_DIFF_LINE, line)]
     return re.sub(_TERMINAL_CODE, "", "\n".join(lines)).strip()
 
 
-def _complaints(lines: list[str], command: str) -> list[str]:
-    """Only the lines that the shell or a program has signed."""
-    names = {"sh", "bash", "zsh", "fatal", "error", *(step.program for step in steps(command))}
+def _error_lines(lines: list[str], programs: set[str]) -> list[str]:
+    """Keep only the lines that start with the name of the shell, a program or an error."""
+    names = {"sh", "bash", "zsh", "fatal", "error", *programs}
     signed = ((line, re.match(r"(?:\S*/)?([\w.-]+)(?:: | error | ERR! )", line)) for line in lines)
     return [line for line, by in signed if by and (by[1] in names or by[1].endswith("Error"))]
 
 
 def _without_heredocs(command: str) -> str:
-    """Their bodies are mostly files being written."""
+    """Remove the bodies of here-documents, which are mostly files being written."""
     if "<<" not in command:
         return command
     kept, closing = [], ""

@@ -1,11 +1,10 @@
-"""Which calls failed, and which of those failures are worth remembering."""
+"""Decide which calls failed, and which of those failures are worth remembering."""
 
 import re
-from itertools import pairwise
 
 from elf.learning.fixes import programs
 from elf.learning.fixes.steps import Step, last_chain, main_steps, steps
-from elf.learning.fixes.symptoms import error_key, has_trouble, is_distinctive, missing_program
+from elf.learning.fixes.symptoms import error_key, is_distinctive, missing_program, reports_error
 from elf.model.events import ToolCall
 
 OWN_TOOLS = ("elf", "mem_search", "mem_save")
@@ -40,7 +39,7 @@ _FINDING = r"(?m)\.\w{1,4}:\d+|^\s+\d+:\d+ +(?:error|warning)|(?i:would reformat
 
 
 def succeeded(call: ToolCall) -> bool | None:
-    """By the host's word alone, never by the look of the output. None when it gave none."""
+    """Return whether the host reported success, or None if it did not say. Output is ignored."""
     if call.outcome:
         return False
     if call.exit is not None:
@@ -51,16 +50,16 @@ def succeeded(call: ToolCall) -> bool | None:
 
 
 def teaches(call: ToolCall, command: str, error: str) -> bool:
-    """Whether a failed call is a lesson. `command` and `error` are as they would be stored."""
+    """Return whether a failure is worth learning. `command` and `error` are the stored excerpts."""
     if call.outcome or call.exit in _STOPPED or call.tool in OWN_TOOLS or _is_own(call, error):
         return False
     if re.search(_CUT_SHORT, error.lower(), re.MULTILINE):
         return False
     if call.tool != "bash":
         return bool(error)
-    if not command or _is_an_answer(call.exit, command, error):
+    if not command or _is_negative_answer(call.exit, command, error):
         return False
-    return call.exit in _CANNOT_RUN or not _is_a_verdict_on_the_code(call.exit, command, error)
+    return call.exit in _CANNOT_RUN or not _is_test_or_lint_result(call.exit, command, error)
 
 
 def _is_own(call: ToolCall, error: str) -> bool:
@@ -71,28 +70,22 @@ def _is_own(call: ToolCall, error: str) -> bool:
     return any("<elf-" in text for text in said) and not is_distinctive(error_key(error))
 
 
-def _is_an_answer(exit_code: int | None, command: str, error: str) -> bool:
-    """Such as grep's "no match". In `a && grep b`, either may have given the exit code."""
+def _is_negative_answer(exit_code: int | None, command: str, error: str) -> bool:
+    """Return whether the exit code only means "no", as grep's does. In `a && grep`, it may not."""
     if exit_code not in (1, 123):  # 123 is what xargs makes of 1
         return False
-    deciding = _deciding_steps(command)
-    answering = [step for step in deciding if step.starts_with(*programs.ANSWERING, "!")]
+    deciding = [step for step in last_chain(steps(command)) if step.joins.after != "|"]
+    answering = [
+        s for s in deciding if s.starts_with(*programs.PREDICATES) or "!" in s.joins.masked_by
+    ]
     if not answering or missing_program(error) in [step.program for step in answering]:
         return False
     others = [s for s in deciding if s not in answering and s.program not in programs.PREPARING]
-    return not (has_trouble(error) and (others or "cd: " in error))
+    return not (reports_error(error) and (others or "cd: " in error))
 
 
-def _deciding_steps(command: str) -> list[Step]:
-    """The steps whose exit code may be the whole line's: of a pipe, only the last."""
-    chain = last_chain(steps(command))
-    return [
-        step for step, after in pairwise([*chain, None]) if step and not (after and after.is_piped)
-    ]
-
-
-def _is_a_verdict_on_the_code(exit_code: int | None, command: str, error: str) -> bool:
-    """A red test or a linter's finding: the command did its job."""
+def _is_test_or_lint_result(exit_code: int | None, command: str, error: str) -> bool:
+    """Return whether the failure is a red test or a lint finding, so the command did its job."""
     said, called = error.lower(), main_steps(command)
     if re.search(_TESTS_RAN, said, re.MULTILINE):
         return not (re.search(_SUITE_DID_NOT_LOAD, said) and re.search(_CANNOT_START, said))
@@ -100,17 +93,15 @@ def _is_a_verdict_on_the_code(exit_code: int | None, command: str, error: str) -
         return bool(re.search(_FINDING, error)) and not missing_program(error)
     if not any(step.starts_with(*programs.TESTS) or _runs(step, "test") for step in called):
         return False
-    if exit_code == _PYTEST_MISUSED or missing_program(error):
-        return False
-    if re.search(_CANNOT_START, said):
+    if exit_code == _PYTEST_MISUSED or missing_program(error) or re.search(_CANNOT_START, said):
         return False
     return not said or bool(re.search(_RED, said, re.MULTILINE))
 
 
 def _runs(step: Step, task: str) -> bool:
-    """Such as `npm run test:unit`, `go test` and `./scripts/run-tests.sh`."""
+    """Return whether the step runs the task, as `npm run test:unit` and `./run-tests.sh` do."""
     names = [word.rpartition("/")[2] for word in step.core[:3] if not word.startswith("-")]
-    if step.starts_with(*programs.LOOKING, *programs.CHANGING_FILES, "git", "cd", "psql"):
+    if step.starts_with(*programs.READ_ONLY, *programs.CHANGING_FILES, "git", "cd", "psql"):
         return False
     pattern = rf"(?:run[-_])?{task}s?(?::[\w:-]+|-\w+|\.sh)?"
     return any(re.fullmatch(pattern, name) for name in names) and "install" not in names

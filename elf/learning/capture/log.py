@@ -1,4 +1,4 @@
-"""Observations as JSON lines, in the shape that opencode-learning gave them."""
+"""Read and write observations as JSON lines, in opencode-learning's format."""
 
 import json
 from collections.abc import Callable, Mapping
@@ -47,7 +47,7 @@ def to_line(seen: Observation) -> dict[str, Any]:
 
 
 def from_line(line: Mapping[str, Any]) -> Observation:
-    """Redacted, and without what ELF itself would not have kept. Raises ValueError."""
+    """Parse and redact a line, dropping what ELF would not have kept. Raises ValueError."""
     if not all(isinstance(line.get(key), str) for key in ("ts", "type")):
         raise ValueError("an observation needs a `ts` and a `type`")
     when = datetime.fromisoformat(line["ts"])
@@ -57,9 +57,8 @@ def from_line(line: Mapping[str, Any]) -> Observation:
         text = _message(_text(line.get("text")))
     else:
         text = command_excerpt(_text(args.get("command")))
-    names = {"host": "source", "call": "call_id"} | {
-        name: name for name in ("session", "type", "agent", "parent", "tool")
-    }
+    names = {name: name for name in ("session", "type", "agent", "parent", "tool")}
+    names |= {"host": "source", "call": "call_id"}
     texts: dict[str, Any] = {field: redact(_text(line.get(key))) for field, key in names.items()}
     return Observation(
         at=when.replace(tzinfo=when.tzinfo or UTC).timestamp(),
@@ -73,7 +72,7 @@ def from_line(line: Mapping[str, Any]) -> Observation:
 
 
 def summary(seen: Observation) -> str:
-    """One observation in words, for a person or a model."""
+    """Describe one observation, for a person or a language model."""
     if seen.type == "user_message":
         return f"{'subagent was told' if seen.parent else 'user'}: {seen.text}"
     if seen.type == "session_end":
@@ -82,11 +81,8 @@ def summary(seen: Observation) -> str:
         return seen.type
     state = _STATES.get(seen.type) or seen.details.get("outcome") or _ENDINGS[seen.success]
     called = seen.text or ", ".join(seen.paths)
-    return (
-        f"{seen.tool} {state}"
-        + (f": {called}" if called else "")
-        + (f"\n{seen.error}" if seen.error else "")
-    )
+    line = f"{seen.tool} {state}: {called}" if called else f"{seen.tool} {state}"
+    return f"{line}\n{seen.error}" if seen.error else line
 
 
 def encoded(seen: Observation) -> bytes:

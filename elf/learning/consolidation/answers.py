@@ -1,4 +1,4 @@
-"""Read a model's answer to the consolidation job, however it has wrapped or reshaped the JSON."""
+"""Parse a language model's consolidation answer, however it has wrapped or reshaped the JSON."""
 
 import json
 import re
@@ -10,8 +10,8 @@ from elf.workspace.paths import is_absolute
 
 _TYPES = ("episodic", "semantic", "procedural")
 _LONGEST_ANSWER = 200_000
-_MOST_TRIES = 50
-_MOST_LABELS = 8
+_MAX_TRIES = 50
+_MAX_LABELS = 8
 
 
 class Distilled(NamedTuple):
@@ -23,7 +23,7 @@ class Distilled(NamedTuple):
 
 
 def read_answer(answer: str) -> list[Distilled] | None:
-    """An empty list says that nothing is worth keeping. None, that this is no answer."""
+    """Return the answer's memories: [] if it says that there are none, None if it is unreadable."""
     text = re.sub(r"(?s)<think(?:ing)?>.*?(?:</think(?:ing)?>|\Z)", "", answer[:_LONGEST_ANSWER])
     text = without_own_blocks(text)
     values = list(_json_values(text))
@@ -34,16 +34,15 @@ def read_answer(answer: str) -> list[Distilled] | None:
 
 def _json_values(text: str) -> Iterator[Any]:
     position = 0
-    for _ in range(_MOST_TRIES):
+    for _ in range(_MAX_TRIES):
         if not (opening := re.compile(r"[\[{]").search(text, position)):
             return
         try:
             value, position = json.JSONDecoder(strict=False).raw_decode(text, opening.start())
         except json.JSONDecodeError as error:
             # Going on from the fault passes over the whole parts of an answer that was cut off.
-            position = (
-                len(text) if error.msg.startswith("Unterminated") else max(error.pos, opening.end())
-            )
+            is_cut_off = error.msg.startswith("Unterminated")
+            position = len(text) if is_cut_off else max(error.pos, opening.end())
         except (RecursionError, ValueError):
             return
         else:
@@ -55,14 +54,14 @@ def _memories(value: Any, type_: str) -> Iterator[Distilled]:
         for item in value:
             if isinstance(item, dict):
                 yield from _memories(item, type_)
-    elif isinstance(value, dict) and isinstance(
-        text := value.get("text", value.get("content")), str
-    ):
+    elif not isinstance(value, dict):
+        return
+    elif isinstance(text := value.get("text", value.get("content")), str):
         stated = str(value.get("type")).lower()
         paths = (path for path in _strings(value.get("paths")) if _is_in_project(path))
         tags, cues = _strings(value.get("tags")), _strings(value.get("cues"))
         yield Distilled(text, stated if stated in _TYPES else type_, tags, tuple(paths), cues)
-    elif isinstance(value, dict):
+    else:
         for key in ("memories", *_TYPES):
             listed = value.get(key)
             for item in listed if isinstance(listed, list) else ():
@@ -74,10 +73,10 @@ def _strings(value: object) -> tuple[str, ...]:
     items = value.split(",") if isinstance(value, str) else value
     if not isinstance(items, list):
         return ()
-    return tuple(item.strip() for item in items if isinstance(item, str))[:_MOST_LABELS]
+    return tuple(item.strip() for item in items if isinstance(item, str))[:_MAX_LABELS]
 
 
 def _is_in_project(glob: str) -> bool:
-    """One that matches every file would put its memory in every session."""
+    """Return whether a glob is inside the project and not a catch-all, which would always fire."""
     leaves = is_absolute(glob) or glob.startswith("~") or ".." in glob
     return not leaves and bool(glob.strip("*/.")) and glob.count("{") < 3

@@ -1,4 +1,4 @@
-"""Have a model distil observations into lasting memories.
+"""Have a language model distil observations into lasting memories.
 
 Observations count as distilled only once an answer has been understood. So a bad, late or missing
 answer loses nothing: the next job covers them again.
@@ -11,8 +11,8 @@ from typing import Any
 
 from elf.learning import search
 from elf.learning.capture.log import summary
-from elf.learning.consolidation.answers import Distilled, read_answer
-from elf.learning.duplicates import twin_of
+from elf.learning.consolidation.answers import read_answer
+from elf.learning.duplicates import find_duplicate
 from elf.learning.fixes.symptoms import headline
 from elf.learning.lessons import Lessons
 from elf.model.errors import ElfError
@@ -22,11 +22,11 @@ from elf.store.consolidations import Consolidations
 from elf.store.learnings import Learnings
 from elf.store.observations import Observations
 
-MOST_MEMORIES = 10
+MAX_MEMORIES = 10
 _DEADLINE_SECONDS = 120  # after which another session's job takes over
 _TYPES = ("user_message", "tool_call_end", "block")
-_MOST_OBSERVATIONS = 600
-_MOST_CHARS = 24_000
+_MAX_OBSERVATIONS = 600
+_MAX_CHARS = 24_000
 _LINE_CHARS = 400
 _KNOWN_SHOWN, _KNOWN_COMPARED = 20, 500
 
@@ -54,14 +54,14 @@ class Consolidation:
         return results
 
     def job(self, session: str) -> dict[str, Any] | None:
-        """The template's values. None when nothing has happened since the last answer."""
+        """Return the template's values, or None when nothing has happened since the last answer."""
         lines: list[str] = []
         through: dict[str, float] = {}
-        room = _MOST_CHARS
+        room = _MAX_CHARS
         abandoned = self._progress.unanswered(_job_name(session), time.time() - _DEADLINE_SECONDS)
         for each in dict.fromkeys((session, *abandoned)):
             done = self._progress.done_through(each)
-            for seen in self._observations.since(each, done, _TYPES, _MOST_OBSERVATIONS):
+            for seen in self._observations.since(each, done, _TYPES, _MAX_OBSERVATIONS):
                 if room <= 0:
                     break
                 through[each] = seen.at
@@ -72,33 +72,30 @@ class Consolidation:
             return None
         self._progress.ask(_job_name(session), through)
         known = [memory.text for memory in self._learnings.recent(["memory"], _KNOWN_SHOWN)]
-        return {"observations": lines, "known": known, "limit": MOST_MEMORIES}
+        return {"observations": lines, "known": known, "limit": MAX_MEMORIES}
 
     def take_answer(self, session: str, text: str) -> Consolidated | None:
-        """None when the answer cannot be understood."""
+        """Store an answer's memories. Return None when it cannot be parsed."""
         if (memories := read_answer(text)) is None:
             self._progress.release(_job_name(session))
             return None
+        lessons = Lessons(self._learnings, "consolidation")
         added: list[Learning] = []
         reinforced: list[Learning] = []
         with self._learnings.journal.transaction():
             # Only new observations are new evidence, so an answer that comes twice counts once.
             is_evidence = self._progress.finish(_job_name(session))
             known = self._learnings.recent(["memory"], _KNOWN_COMPARED)
-            for memory in memories[: MOST_MEMORIES * 2]:
+            for memory in memories[: MAX_MEMORIES * 2]:
                 text = redact(memory.text)
-                twin = twin_of(text, known)
-                if twin_of(text, added + reinforced) or (twin and not is_evidence):
+                same = find_duplicate(text, known)
+                if find_duplicate(text, added + reinforced) or (same and not is_evidence):
                     continue
-                if kept := self._keep(memory, twin):
+                wording = same.text if same else memory.text
+                if kept := lessons.memory(wording, *memory[1:]):
                     (reinforced if kept.count > 1 else added).append(kept)
             search.index_learnings(self._learnings, batches=1)
         return Consolidated(tuple(added), tuple(reinforced))
-
-    def _keep(self, memory: Distilled, twin: Learning | None) -> Learning | None:
-        return Lessons(self._learnings, "consolidation").memory(
-            twin.text if twin else memory.text, memory.type, memory.tags, memory.paths, memory.cues
-        )
 
 
 def _job_name(session: str) -> str:

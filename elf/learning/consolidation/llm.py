@@ -1,4 +1,4 @@
-"""Ask the endpoint that a person has configured. No key is read but the one that they named."""
+"""Call the configured language model's endpoint. Only the key that `llm` names is read."""
 
 import json
 import os
@@ -14,14 +14,14 @@ from elf.privacy.redaction import MARKER, redacted_excerpt
 from elf.workspace.project import Workspace
 
 TIMEOUT_SECONDS = 120
-_MOST_TOKENS = 4096
-_MOST_BYTES = 2_000_000
+_MAX_TOKENS = 4096
+_MAX_BYTES = 2_000_000
 _PATHS = {"openai": "/chat/completions", "anthropic": "/messages"}
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 class _NoRedirects(urllib.request.HTTPRedirectHandler):
-    """A redirect would carry the key to an address that the person never gave."""
+    """Refuses redirects, which would carry the key to an address that the person never gave."""
 
     def redirect_request(self, *arguments: Any) -> None:
         return None
@@ -43,23 +43,21 @@ def ask(llm: Llm, prompt: str) -> str:
     body: dict[str, Any] = {"model": llm.model, "messages": [{"role": "user", "content": prompt}]}
     headers = {"Content-Type": "application/json"}
     if llm.api == "anthropic":
-        body["max_tokens"] = _MOST_TOKENS
+        body["max_tokens"] = _MAX_TOKENS
         headers |= {"anthropic-version": "2023-06-01", **({"x-api-key": key} if key else {})}
     elif key:
         headers["Authorization"] = f"Bearer {key}"
     reply = _post(urllib.request.Request(url, json.dumps(body).encode(), headers), key)
     try:
         data = json.loads(reply)
-        content = (
-            data["content"] if llm.api == "anthropic" else data["choices"][0]["message"]["content"]
-        )
+        content = (data if llm.api == "anthropic" else data["choices"][0]["message"])["content"]
         return content if isinstance(content, str) else "".join(p.get("text", "") for p in content)
     except (ValueError, LookupError, TypeError, AttributeError):
         raise ElfError(f"{url} did not answer as an {llm.api} endpoint does.") from None
 
 
 def _endpoint(llm: Llm) -> str:
-    """The setting may name the host, the base of the API, or the endpoint itself."""
+    """Return the endpoint's URL. The setting may name the host, the API's base or the endpoint."""
     try:
         parts = urlsplit(llm.url)
     except ValueError as error:
@@ -89,7 +87,7 @@ def _post(request: urllib.request.Request, key: str) -> bytes:
     )
     try:
         with opener.open(request, timeout=TIMEOUT_SECONDS) as response:
-            return bytes(response.read(_MOST_BYTES))
+            return bytes(response.read(_MAX_BYTES))
     except urllib.error.HTTPError as error:
         with error:
             said = error.read(4000).decode(errors="replace")

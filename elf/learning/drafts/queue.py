@@ -1,4 +1,4 @@
-"""Drafts: entries that ELF suggests, and that only a person can accept.
+"""List drafts: the entries that ELF suggests, and that only a person can accept.
 
 They are worked out from the learnings whenever they are asked for. So forgetting a learning leaves
 no draft that quotes it, and only the verdicts need keeping.
@@ -30,8 +30,8 @@ from elf.syntax.yaml.writer import to_data
 ENOUGH_SIGHTINGS = 2
 _ENOUGH_RUNS = 3  # of a workflow
 _CONSIDERED = 1000  # of each kind of learning, the latest
-_MOST_EXAMPLES = 3
-_MOST_EVIDENCE = 10
+_MAX_EXAMPLES = 3
+_MAX_EVIDENCE = 10
 
 
 @dataclass(frozen=True)
@@ -44,16 +44,11 @@ class Draft:
 
 
 def pending_drafts(learnings: Learnings, root: Path) -> list[Draft]:
-    """Those without a verdict, the best supported first."""
+    """Return the drafts that have no verdict yet, the best supported first."""
     store = Drafts(learnings.journal, learnings.project)
-    drafts = _merged(
-        [
-            *_from_fixes(learnings, root),
-            *_from_corrections(learnings, root),
-            *_from_memories(learnings, root),
-            *_offered(store, root),
-        ]
-    )
+    sources = (_from_fixes, _from_corrections, _from_memories)
+    derived = (draft for source in sources for draft in source(learnings, root))
+    drafts = _merged([*derived, *_offered(store, root)])
     decided = store.decided()
     waiting = (draft for draft in drafts if draft.id not in decided)
     return sorted(waiting, key=lambda draft: -draft.sightings)
@@ -93,11 +88,9 @@ def _from_fixes(learnings: Learnings, root: Path) -> Iterator[Draft]:
         if sum(sightings for _, sightings in group) >= ENOUGH_SIGHTINGS:
             for fix, sightings in group:
                 times = failed[fix.failure].count if fix.failure in failed else 1
-                evidence = (
-                    f"{fix.text}\nIt failed {_times(times)}, and the fix worked {_times(fix.count)}"
-                )
+                tally = f"It failed {_times(times)}, and the fix worked {_times(fix.count)}"
                 candidates = for_fix(_shareable(fix, root))
-                yield from _draft(candidates, fix, evidence, sightings, root)
+                yield from _draft(candidates, fix, f"{fix.text}\n{tally}", sightings, root)
 
 
 def _from_corrections(learnings: Learnings, root: Path) -> Iterator[Draft]:
@@ -119,22 +112,22 @@ def _from_memories(learnings: Learnings, root: Path) -> Iterator[Draft]:
 
 def _offered(store: Drafts, root: Path) -> Iterator[Draft]:
     for id, stored in store.offered().items():
-        if body := _sound(Kind(stored["kind"]), stored["entry"], root):
+        if body := _validated(Kind(stored["kind"]), stored["entry"], root):
             yield Draft(id, body, (stored["evidence"],))
 
 
 def _draft(
     candidates: Iterable[Body], learning: Learning, evidence: str, sightings: int, root: Path
 ) -> Iterator[Draft]:
-    """The first candidate that would pass `elf check`, if any."""
+    """Yield a draft of the first candidate that would pass `elf check`, if any."""
     for candidate in candidates:
-        if body := _sound(Kind.of(candidate), to_data(candidate), root):
+        if body := _validated(Kind.of(candidate), to_data(candidate), root):
             dated = f"{evidence}, last on {timestamp(learning.last_at)[:10]}."
             yield Draft(draft_id(body), body, (dated,), sightings, (learning.id,))
             return
 
 
-def _sound(kind: Kind, data: dict[str, Any], root: Path) -> Body | None:
+def _validated(kind: Kind, data: dict[str, Any], root: Path) -> Body | None:
     shareable = map_texts(data, lambda text: anonymous(text, root))
     try:
         body = body_from(kind, shareable)
@@ -158,7 +151,7 @@ def _merged(drafts: Iterable[Draft]) -> list[Draft]:
             merged[draft.id] = Draft(
                 first.id,
                 _with_examples_of(first.body, draft.body),
-                (first.evidence + draft.evidence)[:_MOST_EVIDENCE],
+                (first.evidence + draft.evidence)[:_MAX_EVIDENCE],
                 first.sightings + draft.sightings,
                 first.learnings + draft.learnings,
             )
@@ -168,7 +161,7 @@ def _merged(drafts: Iterable[Draft]) -> list[Draft]:
 def _with_examples_of(body: Body, other: Body) -> Body:
     if not (isinstance(body, Rewrite) and isinstance(other, Rewrite)):
         return body
-    examples = tuple(dict.fromkeys(body.examples + other.examples))[:_MOST_EXAMPLES]
+    examples = tuple(dict.fromkeys(body.examples + other.examples))[:_MAX_EXAMPLES]
     operands = body.operands if body.operands == other.operands else "any"
     return replace(body, examples=examples, operands=operands)
 

@@ -1,38 +1,36 @@
-"""Are two lists of arguments about the same thing, flags and typos aside?"""
+"""Decide whether two lists of arguments have the same subject, flags and typos aside."""
 
 import re
-from collections.abc import Sequence
 
 from elf.learning.fixes import programs
-from elf.learning.fixes.symptoms import blames_the_call, mentions
+from elf.learning.fixes.symptoms import is_usage_error, mentions
 
-_ALIKE = 0.75
+_SIMILARITY_THRESHOLD = 0.75
 
 
 def has_same_subject(old: list[str], new: list[str], error: str) -> bool:
     dropped = [word for word in _subjects(old, new) if word not in new]
     added = [word for word in _subjects(new, old) if word not in old]
-    if not dropped and not added:
-        return True
     if not dropped:
-        return _adds_what_was_asked(old, new, error)
-    if len(dropped) > 1 or len(added) != 1:
-        return False
-    return _replaces(dropped[0], added[0], error)
+        return not added or _adds_what_was_asked(old, new, error)
+    return len(dropped) == len(added) == 1 and _replaces(dropped[0], added[0], error)
 
 
 def are_alike(one: str, other: str) -> bool:
-    """As a word and its typo are. `step1` and `step2` are two things."""
+    """Return whether one word may be a typo of the other. `step1` and `step2` are two things."""
     from difflib import SequenceMatcher  # few events get this far
 
     if re.sub(r"\d", "", one) == re.sub(r"\d", "", other) and len(one) == len(other):
         return False
     one, other = _differing_parts(one.lower(), other.lower())
-    return sorted(one) == sorted(other) or SequenceMatcher(None, one, other).ratio() >= _ALIKE
+    return (
+        sorted(one) == sorted(other)
+        or SequenceMatcher(None, one, other).ratio() >= _SIMILARITY_THRESHOLD
+    )
 
 
 def _subjects(words: list[str], other: list[str]) -> list[str]:
-    """The words that say what the command is about: not flags, nor what may be their values."""
+    """Return the words that name the command's subject: not flags, nor their likely values."""
     subjects: list[str] = []
     for place, word in enumerate(words):
         is_flag = word.startswith(("-", "+"))
@@ -56,11 +54,11 @@ def _is_a_value(words: list[str], place: int, other: list[str], subjects: list[s
 def _adds_what_was_asked(old: list[str], new: list[str], error: str) -> bool:
     extra = [word for word in new if word not in old]
     asks = re.search(r"(?i)usage:|required|missing|must specify|no upstream|no tracking", error)
-    return bool(old or asks) and (bool(asks) or all(mentions(error, word) for word in extra))
+    return bool(asks or (old and all(mentions(error, word) for word in extra)))
 
 
 def _replaces(wrong: str, right: str, error: str) -> bool:
-    if not blames_the_call(error) and not mentions(error, wrong):
+    if not is_usage_error(error) and not mentions(error, wrong):
         return False
     suggestion = rf"(?i)(?:did you mean|similar)\D{{0,40}}?\b{re.escape(right)}\b"
     if are_alike(wrong, right) or re.search(suggestion, error):
@@ -77,10 +75,8 @@ def _bare_name(word: str) -> str:
 
 
 def _differing_parts(one: str, other: str) -> tuple[str, str]:
-    """Two paths share much that says nothing: `src/a.py` is no typo of `src/b.py`."""
+    """Drop the components that two paths share, so that `src/a.py` is no typo of `src/b.py`."""
     ones, others = (re.split(r"[/._:\s-]", word[:200]) for word in (one, other))
-    return "".join(_without(ones, others)), "".join(_without(others, ones))
-
-
-def _without(words: Sequence[str], unwanted: Sequence[str]) -> list[str]:
-    return [word for word in words if word not in unwanted]
+    shared = set(ones) & set(others)
+    one, other = ("".join(p for p in parts if p not in shared) for parts in (ones, others))
+    return one, other

@@ -1,4 +1,4 @@
-"""What learning knows about common programs. Each name is the first words of a command."""
+"""Classify common programs for learning. Each name is the first words of a command."""
 
 
 def _names(text: str) -> tuple[str, ...]:
@@ -9,31 +9,25 @@ def _groups(*groups: str) -> dict[str, str]:
     return {name: _names(group)[0] for group in groups for name in _names(group)}
 
 
-RUNNERS = _names(
-    """sudo, env, time, nice, npx, bunx, pnpx, uvx, corepack, sh, bash, zsh, python -m, uv run,
-    poetry run, pipenv run, pdm run, hatch run, pipx run, conda run, pixi run, npm exec, pnpm exec,
-    pnpm dlx, yarn dlx, yarn exec, bun x, bundle exec, mise exec, xvfb-run"""
-)
 PREPARING = _names("cd, pushd, popd, export, unset, set, source, ., echo, printf, sleep, true, :")
 VIEWERS = _names(
     """cat, head, tail, sed, awk, less, more, bat, nl, tac, od, xxd, grep, egrep, fgrep, rg, ag,
     ack, diff, jq, yq, git diff, git show, git log, git grep, git blame, git cat-file"""
 )
 # These change nothing, so their working mends nothing.
-LOOKING = VIEWERS + _names(
+READ_ONLY = VIEWERS + _names(
     """ls, ll, tree, find, fd, pwd, echo, printf, which, type, command, whereis, file, stat, wc, du,
     df, ps, lsof, env, printenv, whoami, id, date, man, true, test, [, git status, git branch,
     git remote, git rev-parse, git ls-files, docker ps, docker logs, pip list, pip show, npm ls"""
 )
 # A script's subcommands that only report.
-INQUIRING = _names("help, list, ls, status, version, info, show, logs")
+REPORTING = _names("help, list, ls, status, version, info, show, logs")
 # For these, exit code 1 means "no".
-ANSWERING = _names(
+PREDICATES = _names(
     """grep, egrep, fgrep, zgrep, rg, ag, ack, diff, cmp, test, [, [[, which, type, command -v,
     hash, pgrep, pkill, pidof, lsof, printenv, expr, jq -e, nc -z, findstr, where, elf, git diff,
     git grep, git diff-index, git diff-files, git check-ignore, git merge-base, git config,
-    git show-ref, git rev-parse, xargs grep,
-    npm outdated"""
+    git show-ref, git rev-parse, npm outdated"""
 )
 TESTS = _names(
     """pytest, py.test, unittest, tox, nox, jest, vitest, mocha, ava, rspec, phpunit, pest, bats,
@@ -72,7 +66,7 @@ DROP_INS = _groups("npm, pnpm, yarn, bun", "pip, pip3", "python, python3", "dock
 NO_DROP_INS = _names("npm, yarn")
 
 # These only make a command say more.
-TALKATIVE = _names("--verbose, --info, --stacktrace, --trace, -vv, -vvv")
+VERBOSE_FLAGS = _names("--verbose, --info, --stacktrace, --trace, -vv, -vvv")
 
 # Long flags that take no value.
 SWITCHES = _names(

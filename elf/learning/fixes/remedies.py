@@ -1,27 +1,27 @@
-"""Commands that may remove the cause of a failure: installing, starting, migrating."""
+"""Recognise commands that may remove a failure's cause: installing, starting, migrating."""
 
 import re
 
 from elf.learning.fixes import programs
 from elf.learning.fixes.steps import Step, main_steps, steps
-from elf.learning.fixes.symptoms import blames_the_call, lacks_something, mentions
+from elf.learning.fixes.symptoms import is_usage_error, mentions, reports_missing
 
 _REGENERATED = r"node_modules|lock|cache|venv|^(?:dist|build|target|\.next)/?$"
 
 
 def is_remedy(failed: str, worked: str, error: str) -> bool:
-    """Whether `worked` could have removed the cause, should `failed` now work."""
+    """Return whether `worked` could have removed the cause, should `failed` now work."""
     quoted = (" ".join(step.core) for step in _acting_steps(worked) if step.operands)
     return is_usual_remedy(failed, worked, error) or any(mentions(error, each) for each in quoted)
 
 
 def is_usual_remedy(failed: str, worked: str, error: str) -> bool:
-    """Whether it is the kind of command that prepares for another."""
+    """Return whether `worked` is the kind of command that prepares for another."""
     return any(_could_remedy(step, failed, error) for step in _acting_steps(worked))
 
 
 def is_named_remedy(worked: str, error: str) -> bool:
-    """Whether it installs what the error says is missing, or is what the error says to run."""
+    """Return whether `worked` installs what the error says is missing, or runs what it advises."""
     for step in _acting_steps(worked):
         operands = step.operands
         if len(step.core) > 1 and re.search(advice_pattern("run|try|running", step), error):
@@ -33,23 +33,20 @@ def is_named_remedy(worked: str, error: str) -> bool:
 
 
 def advice_pattern(verbs: str, step: Step) -> str:
-    """Finds one of these verbs before the step's words, as in "run `npm ci`"."""
+    """Return a regex for one of these verbs before the step's words, as in "run `npm ci`"."""
     words = re.escape(" ".join(step.core))
     return rf"(?i)\b(?:{verbs}):?\s+[`'\"]?(?:\w+ |\S{{0,99}}/)?{words}(?![\w-])"
 
 
 def _is_said_missing(name: str, error: str) -> bool:
     spellings = {name, name.replace("-", "_"), re.sub(r"^(?:python3?-|py)", "", name.lower())}
-    lines = [line for line in error.splitlines() if lacks_something(line)]
+    lines = [line for line in error.splitlines() if reports_missing(line)]
     return any(mentions(line, spelling) for line in lines for spelling in spellings)
 
 
 def _acting_steps(command: str) -> list[Step]:
-    return [
-        step
-        for step in steps(command)
-        if step.core and not step.starts_with(*programs.LOOKING, "cd") and not step.only_asks
-    ]
+    acting = (step for step in steps(command) if step.core and not step.only_asks)
+    return [step for step in acting if not step.starts_with(*programs.READ_ONLY, "cd")]
 
 
 def _installs(step: Step) -> bool:
@@ -61,7 +58,7 @@ def _installs(step: Step) -> bool:
 def _could_remedy(step: Step, failed: str, error: str) -> bool:
     operands = step.operands
     if _installs(step):
-        return blames_the_call(error) or bool(re.search(r"(?i)version|depend|install|lock", error))
+        return is_usage_error(error) or bool(re.search(r"(?i)version|depend|install|lock", error))
     if step.program in programs.CHANGING_FILES:
         names = (operand.rstrip("/").rpartition("/")[2] for operand in operands)
         return any(mentions(f"{failed}\n{error}", n) or re.search(_REGENERATED, n) for n in names)

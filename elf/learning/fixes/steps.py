@@ -1,32 +1,31 @@
-"""A command line as the steps that its author meant, so that two tries at one thing compare equal.
+"""Reduce a parsed command line to the steps that its author meant, so that tries can be compared.
 
 Guards need to know everything that could run. Learning needs the opposite: what the line was for.
 """
 
 import re
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 from elf.learning.fixes import programs
+from elf.shell.analysis import analyse
+from elf.shell.commands import Argument, Command
+from elf.shell.limits import TooComplexError
+from elf.shell.scope import UNKNOWN
+from elf.shell.syntax import Joins
+from elf.shell.touched import read_by
 
-_SEPARATORS = ("&&", "||", "|", "|&", ";", "&", "\n")
-_REDIRECT = r"(?<=\s)(?:\d?>&\d|[\d&]?>>? ?[^\s;&|]{1,200})"
 _TRIMMING = r"(?:\s2>&1|\s?\| ?(?:head|tail)(?: -[\w ]{1,12})?|\s?\| ?cat)$"
 _ONLY_ASKING = frozenset(("--help", "--version", "--dry-run", "--collect-only", "--list"))
-_LONGEST = 1000
 
 
 @dataclass(frozen=True)
 class Step:
-    words: tuple[str, ...]  # as written
-    follows: str = ""  # the operator before it
-
-    @property
-    def core(self) -> tuple[str, ...]:
-        """Without variables and runners: `CI=1 uv run .venv/bin/pytest -q` is `pytest -q`."""
-        return _core(self.words)
+    words: tuple[str, ...]  # with its variables and wrappers
+    core: tuple[str, ...]  # without: `CI=1 uv run .venv/bin/pytest -q` is `pytest -q`
+    joins: Joins
+    source: str
 
     @property
     def program(self) -> str:
@@ -38,41 +37,32 @@ class Step:
 
     @property
     def only_asks(self) -> bool:
-        """Whether it does no work. A `-h` that is not last names a host."""
+        """Whether it only asks for help or a dry run. A `-h` that is not last names a host."""
         return self.core[-1:] == ("-h",) or not _ONLY_ASKING.isdisjoint(self.core)
 
     @property
     def is_piped(self) -> bool:
-        return self.follows in ("|", "|&")
+        return self.joins.before == "|"
 
     def starts_with(self, *beginnings: str) -> bool:
         return f"{' '.join(self.core[:4])} ".startswith(tuple(f"{each} " for each in beginnings))
 
 
-@lru_cache(maxsize=64)
-def steps(command: str) -> tuple[Step, ...]:
-    found, words, follows = [], list[str](), ""
-    for token in (*_tokens(command), ";"):
-        operator = token.strip("()\n") or ";"
-        if token and operator in _SEPARATORS:
-            if words:
-                found.append(Step(tuple(words), follows))
-            follows = operator if words or operator != ";" else follows
-            words = []
-        else:
-            words.append(token)
-    return tuple(found)
+def steps(command: str) -> list[Step]:
+    """Return the line's own commands in order, without those of substitutions and inner scripts."""
+    own = (each for each in _commands(command) if not (each.wrappers or each.is_nested))
+    return [_step(each) for each in own if each.argv or each.assignments]
 
 
 def main_steps(command: str) -> list[Step]:
-    """Without those that only prepare the shell, or filter another's output."""
+    """Return the steps, without those that only prepare the shell or filter another's output."""
     first = [step for step in steps(command) if not step.is_piped and step.core]
     return [step for step in first if not step.starts_with(*programs.PREPARING)] or first
 
 
 def last_chain(all_steps: Sequence[Step]) -> Sequence[Step]:
-    """The steps after the last `;` or `||`. The exit code says nothing of those before."""
-    breaks = [n for n, step in enumerate(all_steps) if step.follows != "&&" and not step.is_piped]
+    """Return the steps after the last `;` or `||`. The exit code says nothing of those before."""
+    breaks = [n for n, step in enumerate(all_steps) if step.joins.before not in ("&&", "|")]
     return all_steps[max(breaks, default=0) :]
 
 
@@ -81,7 +71,7 @@ def program_of(command: str) -> str:
 
 
 def command_key(command: str) -> str:
-    """The same for two spellings that differ only in spacing, or in how much output they show."""
+    """Return a key that ignores spacing and output trimming. Journals store it: keep it stable."""
     key = " ".join(command.split())
     while key.endswith(("2>&1", "cat")) or "|" in key[-24:]:
         key, trimmed = re.subn(_TRIMMING, "", key)
@@ -90,17 +80,24 @@ def command_key(command: str) -> str:
     return key
 
 
+def programs_in(command: str) -> set[str]:
+    """Return every program that the line may run, wrappers included."""
+    return {each.program for each in _commands(command)}
+
+
 def shows_files(command: str) -> bool:
-    """Whether its output may well be a file's contents, or a diff."""
-    return any(step.starts_with(*programs.VIEWERS) for step in main_steps(command))
+    """Return whether the output may hold a file's contents or a diff. True if it cannot be told."""
+    found = _commands(command)
+    printing = (c for c in found if c.joins.before != "|" or read_by(c))
+    return not found or any(_step(each).starts_with(*programs.VIEWERS) for each in printing)
 
 
 def may_drop_errors(command: str, output: str) -> bool:
-    """Whether it ends by sending its errors down a pipe that may not have let them through."""
-    last = re.split(r"&&|;|\n", command[-_LONGEST:])[-1]
-    if not re.search(r"2>&1 *\||\|&", last):
-        return False
-    return any(_may_drop(step, output) for step in steps(last) if step.is_piped)
+    """Return whether the line ends by piping its errors to a filter that may have dropped them."""
+    found = steps(command)
+    pipeline = found[max((n for n, s in enumerate(found) if not s.is_piped), default=0) :]
+    pipes_errors = "|&" in command or any(step.source.endswith("2>&1") for step in pipeline[:-1])
+    return pipes_errors and any(_may_drop(step, output) for step in pipeline[1:])
 
 
 def _may_drop(step: Step, output: str) -> bool:
@@ -112,38 +109,34 @@ def _may_drop(step: Step, output: str) -> bool:
     return step.program in ("grep", "egrep", "rg", "wc") and not keeps_errors
 
 
-def _tokens(command: str) -> list[str]:
-    text = re.sub(_REDIRECT, "", command[:_LONGEST].replace("\\\n", " "))
-    if not re.search(r"""[^\w ./=:@,+-]""", text):
-        return text.split()
-    lexer = shlex.shlex(text, posix=True, punctuation_chars="();|&\n")
-    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
+@lru_cache(maxsize=64)
+def _commands(line: str) -> Sequence[Command]:
+    """Parse a line. Leave out substitutions, whose output is not shown."""
     try:
-        return list(lexer)
-    except ValueError:  # an unclosed quote
-        return text.split()
+        return [c for c in analyse(line, ".", ".") if "substitution" not in c.joins.masked_by]
+    except TooComplexError:
+        return ()
 
 
-@lru_cache(maxsize=256)
-def _core(words: tuple[str, ...]) -> tuple[str, ...]:
-    while words:
-        words = (words[0].rpartition("/")[2] if "=" not in words[0] else words[0], *words[1:])
-        if not (skipped := _runner_length(words)):
-            break
-        words = words[skipped:]
-    while words[:1] == ("git",) and words[1:2] in (("-C",), ("-c",), ("--no-pager",)):
-        words = ("git", *words[2 if words[1] == "--no-pager" else 3 :])
-    return words
+def _step(command: Command) -> Step:
+    inner = command
+    while inner.wrapped and not inner.wrapped.remote and not _has_own_job(inner):
+        inner = inner.wrapped
+    start = inner.parsed.operands[0] if inner.program == "git" and inner.parsed.operands else 0
+    core = (inner.program, *map(_text, inner.args[start:])) if inner.argv else ()
+    variables = (f"{a.name}={' '.join(v.source for v in a.values)}" for a in command.assignments)
+    return Step((*variables, *map(_text, command.argv)), core, command.joins, command.source)
 
 
-def _runner_length(words: tuple[str, ...]) -> int:
-    if re.match(r"[A-Za-z_]\w*=", words[0]):
-        return 1
-    name = re.sub(r"^(?:python[\d.]*|py)$", "python", words[0])
-    if name == "timeout" and len(words) > 2:
-        return 2
-    for length in (2, 1):
-        if " ".join((name, *words[1:length])) in programs.RUNNERS:
-            flags = next((n for n, word in enumerate(words[length:]) if word[:1] != "-"), None)
-            return 0 if flags is None or words[length] == "-c" else length + flags
-    return 0
+def _has_own_job(wrapper: Command) -> bool:
+    """Return whether a wrapper is itself the step: `pnpm build` runs a script, not `build`."""
+    if wrapper.program in ("pnpm", "yarn", "bun"):
+        return wrapper.operands()[:1] not in (["exec"], ["dlx"], ["x"])
+    return wrapper.program in ("git", "find", "fd")
+
+
+def _text(argument: str) -> str:
+    """Return the argument's value, or its source where the value is unknown."""
+    if isinstance(argument, Argument) and UNKNOWN in argument:
+        return argument.word.source
+    return str(argument)

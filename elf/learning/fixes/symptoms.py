@@ -1,4 +1,4 @@
-"""Read a failed command's output: which line is the error, of what sort, and is it a known one?"""
+"""Parse a failed command's output: find the error line, classify it and derive its key."""
 
 import re
 
@@ -22,7 +22,7 @@ _MISUSE = (
     r"|configured to use|only-allow|use \"?(?:pnpm|yarn|bun|uv)\b|eunsupportedprotocol|eresolve"
     r"|not a git repository|no tests (?:ran|found)|no test (?:files|specified)"
 )
-_TROUBLE = (
+_ERROR_WORDS = (
     r"error|fatal|fail|cannot|can't|couldn't|could not|unable|denied|refused|invalid|unknown"
     r"|unrecogni|not found|no such|missing|exception|panic|err!|timed out|no rule|rejected"
 )
@@ -39,6 +39,8 @@ _BOILERPLATE = (
 )
 # A number that names the error: E0382, "error: 401", "ERROR 1049".
 ERROR_CODE = r"((?:error|errno|status|code|http(?:/[\d.]+)?):? \(?\d{3,5}\b|\b[a-z]{1,4}\d{3,5}\b)"
+_ADDRESS = r"\b[a-z]+://\S+|\b\d{1,3}(?:\.\d{1,3}){3}\b|\blocalhost\b|\[?::1?\]?(?=:)"
+_ID = r"\b(?:0x[0-9a-f]+|[0-9a-f]{8}-[0-9a-f-]{27}|(?=[a-f]*\d)[0-9a-f]{7,})\b"
 _PLAIN_WORDS = """
     a an the to of in is was with for and not no error errors fatal fail failed failure exception
     exit code status command process script build test tests unknown occurred something went wrong
@@ -49,36 +51,31 @@ _FIRST_RANDOM_PORT = 32_768
 
 
 def headline(output: str) -> str:
-    """The one line that best says what went wrong."""
+    """Return the line that best says what went wrong."""
     lines = [line.strip()[:_LONGEST_LINE] for line in output.splitlines()]
     telling = [line for line in lines if not re.search(_BOILERPLATE, line.lower())]
     raised = [line for line in telling if re.match(r"(?:E +)?[\w.]*(?:Error|Exception)\b.*:", line)]
     if raised:
         # Python ends with the exception that stopped it. Others begin with theirs.
         return re.sub(r"^E +", "", raised[-1 if "Traceback" in output else 0])
-    troubled = (line for line in telling if has_trouble(line))
+    troubled = (line for line in telling if reports_error(line))
     return next(troubled, None) or (telling or [line for line in lines if line] or [""])[-1]
 
 
 def error_key(line: str, program: str = "") -> str:
-    """What is left of a headline without all that differs between two sightings of one error."""
+    """Normalise an error line by removing what varies: paths, numbers, ids and addresses."""
     if missing := missing_program(line):
         return f"command not found: {missing}"
     text = re.sub(rf"^{re.escape(program)}: " if program else "^", "", line).lower()
     text = re.sub(r"^(?:\S*sh: (?:line )?\d*:? ?|npm (?:err!|error) )", "", text)
-    text = re.sub(
-        r"\b[a-z]+://\S+|\b\d{1,3}(?:\.\d{1,3}){3}\b|\blocalhost\b|\[?::1?\]?(?=:)", "address", text
-    )
-    text = re.sub(
-        r"\b(?:0x[0-9a-f]+|[0-9a-f]{8}-[0-9a-f-]{27}|(?=[a-f]*\d)[0-9a-f]{7,})\b", "id", text
-    )
+    text = re.sub(_ID, "id", re.sub(_ADDRESS, "address", text))
     text = " ".join(_without_path(word, text) for word in text.split())
     text = re.sub(rf"{ERROR_CODE}|\d+(?:[.:,t-]\d+)*", lambda found: found[1] or "n", text)
     return " ".join(re.findall(r"[\w@+-]+", f"{text} {refused_port(line)}"))
 
 
 def refused_port(line: str) -> str:
-    """It tells which service is down. A port that was picked at random tells nothing."""
+    """Return the port of a refused connection, which names the service. Ignore a random port."""
     if "refused" not in line.lower():
         return ""
     found = re.search(r"(?:(?:\.\d+|localhost|\]|::1):|\bport[ =]|//[\w.-]+:)(\d{2,5})\b", line)
@@ -94,12 +91,12 @@ def _without_path(word: str, line: str) -> str:
 
 
 def is_about_a_file(line: str) -> bool:
-    """Whether the same words about another file would be another error."""
+    """Return whether the same words about another file would be another error."""
     return re.search(rf"{_MISSING}|denied", line.lower()) is not None
 
 
 def is_distinctive(key: str) -> bool:
-    """Whether another command that gives this error probably has the same cause."""
+    """Return whether another command that gives this error probably has the same cause."""
     telling = set(key.split()).difference(_PLAIN_WORDS.split())
     return len(telling) >= 3 or (len(telling) == 2 and len(key) > 20) or not key.isascii()
 
@@ -109,17 +106,17 @@ def missing_program(output: str) -> str:
     return found[found.lastindex or 0].rpartition("/")[2] if found else ""
 
 
-def has_trouble(output: str) -> bool:
-    return re.search(_TROUBLE, output.lower()) is not None
+def reports_error(output: str) -> bool:
+    return re.search(_ERROR_WORDS, output.lower()) is not None
 
 
-def lacks_something(output: str) -> bool:
+def reports_missing(output: str) -> bool:
     return re.search(_MISSING, output.lower()) is not None
 
 
-def blames_the_call(output: str) -> bool:
-    """Whether the fault lies in how the command was called, and not in the project's code."""
-    return lacks_something(output) or re.search(_MISUSE, output.lower()) is not None
+def is_usage_error(output: str) -> bool:
+    """Return whether the fault lies in how the command was called, not in the project's code."""
+    return reports_missing(output) or re.search(_MISUSE, output.lower()) is not None
 
 
 def mentions(output: str, word: str) -> bool:

@@ -7,37 +7,42 @@ from dataclasses import replace
 from elf.learning.fixes.relatedness import is_another_try, is_same_call
 from elf.learning.fixes.remedies import is_named_remedy, is_remedy
 from elf.learning.fixes.steps import command_key, may_drop_errors
-from elf.learning.fixes.symptoms import blames_the_call, headline, lacks_something
+from elf.learning.fixes.symptoms import headline, is_usage_error, reports_missing
 from elf.learning.lessons import Lessons
 from elf.model.events import EDITING_TOOLS
 from elf.model.learnings import Attempt, Learning, Observation
 from elf.store.learnings import Learnings
 
 # A failure waits so long for its fix.
-_MOST_STEPS = 15
-_MOST_SECONDS = 3600
-_MOST_ATTEMPTS = 4
-_MOST_REMEDIES = 3
+_MAX_STEPS = 15
+_MAX_SECONDS = 3600
+_MAX_ATTEMPTS = 4
+_MAX_REMEDIES = 3
 
 
 class FixFinder:
-    """Takes one finished call, whose `text` is its command, or its tool and path."""
+    """Matches a finished call to open failures. Its `text` is its command, or its tool and path."""
 
     def __init__(self, learnings: Learnings, call: Observation) -> None:
         self._learnings = learnings
         self._call = call
         self._lessons = Lessons(learnings, call.host, call.at)
 
-    def failed(self) -> Learning:
-        """Record the failure, and hold it against any known fix that has just been tried."""
+    def failed(self, failure: Learning | None = None) -> Learning:
+        """Record the failure, and count it against any known fix that has just been tried."""
         call = self._call
-        failure = self._lessons.failure(
+        failure = failure or self._lessons.unrecorded_failure(
             call.text, call.error, call.exit_code, tool=call.tool, cwd=call.cwd
         )
+        failure = self._learnings.record(failure)
         blamed: set[str] = set()
         for attempt, earlier in self._open_attempts():
             is_again = earlier.id == failure.id and attempt.cwd == call.cwd
-            tried = self._after(attempt.remedies, earlier) if is_again else self._located(attempt)
+            tried = (
+                self._after(attempt.remedies, earlier)
+                if is_again
+                else self._relative_command(attempt)
+            )
             blamed.update(fix.id for fix in self._known(earlier, tried))
             if is_again and attempt.credited:
                 self._learnings.withdraw_credit(attempt.credited)
@@ -55,17 +60,13 @@ class FixFinder:
         for attempt, failure in self._open_attempts():
             if failure.tool != "bash" or self._call.tool != "bash":
                 found = self._follow_tool(attempt, failure) or found
-            elif self._hides(failure, output):
-                continue
+            elif "|" in self._call.text and failure.error and headline(failure.error) in output:
+                continue  # a pipe hides the exit code, but not the error
             elif may_drop_errors(self._call.text, output):  # no proof, but perhaps a remedy
-                found = self._note_step(attempt, failure, self._located(attempt)) or found
+                found = self._note_step(attempt, failure, self._relative_command(attempt)) or found
             else:
                 found = self._follow_command(attempt, failure) or found
         return found
-
-    def _hides(self, failure: Learning, output: str) -> bool:
-        """A pipe hides the exit code, but not the error."""
-        return "|" in self._call.text and bool(failure.error) and headline(failure.error) in output
 
     def _follow_tool(self, attempt: Attempt, failure: Learning) -> Learning | None:
         call = self._call
@@ -78,9 +79,9 @@ class FixFinder:
         return None
 
     def _follow_command(self, attempt: Attempt, failure: Learning) -> Learning | None:
-        command = self._located(attempt)
+        command = self._relative_command(attempt)
         # Once the code has changed, that is the likelier reason why anything works.
-        is_evidence = not attempt.edited or blames_the_call(failure.error)
+        is_evidence = not attempt.edited or is_usage_error(failure.error)
         if is_same_call(failure.command, command, failure.error):
             uncredited = attempt.remedies[1:] if attempt.credited else attempt.remedies
             if uncredited and is_evidence:
@@ -102,7 +103,7 @@ class FixFinder:
             # The agent may never run the command again, and the error has said what was needed.
             fix, remedies = self._lessons.fix(failure, self._after((command,), failure)), (command,)
         elif command not in remedies and is_remedy(failure.command, command, failure.error):
-            remedies = (*remedies, command)[-_MOST_REMEDIES:]
+            remedies = (*remedies, command)[-_MAX_REMEDIES:]
         credited = fix.id if fix else attempt.credited
         self._learnings.keep_attempt(
             replace(attempt, steps=attempt.steps + 1, remedies=remedies, credited=credited)
@@ -118,20 +119,20 @@ class FixFinder:
         failures = self._learnings.get(attempt.failure for attempt in attempts) if attempts else {}
         waiting = []
         for place, attempt in enumerate(attempts):
-            is_old = attempt.steps >= _MOST_STEPS or self._call.at - attempt.at > _MOST_SECONDS
-            if is_old or place >= _MOST_ATTEMPTS or attempt.failure not in failures:
+            is_old = attempt.steps >= _MAX_STEPS or self._call.at - attempt.at > _MAX_SECONDS
+            if is_old or place >= _MAX_ATTEMPTS or attempt.failure not in failures:
                 self._learnings.close_attempt(attempt)
             else:
                 waiting.append((attempt, failures[attempt.failure]))
         return waiting
 
     def _known(self, failure: Learning, command: str) -> list[Learning]:
-        """The known fixes of this very failure that `command` is."""
+        """Return the known fixes of this failure that are the same as `command`."""
         key = command_key(command)
         return [f for f in self._learnings.fixes_of([failure.id]) if command_key(f.fix) == key]
 
-    def _located(self, attempt: Attempt) -> str:
-        """This call's command, as it would be run from where the failure was."""
+    def _relative_command(self, attempt: Attempt) -> str:
+        """Return this call's command, as it would be run from the failure's folder."""
         here, there = self._call.cwd, attempt.cwd
         if here == there or self._call.tool != "bash":
             return self._call.text
@@ -146,7 +147,7 @@ class FixFinder:
 
 
 def best_fix(learnings: Learnings, failure: Learning) -> Learning | None:
-    """Of the fixes for this command or this error, the closest match that has worked best."""
+    """Return the best fix for this command or error: the closest match, then the most reliable."""
     fixes = learnings.fixes_for(failure.command_key, failure.error_key)
     # Telling the agent to run what has just failed would send it in a circle.
     tried = command_key(failure.command)
@@ -164,6 +165,6 @@ def best_fix(learnings: Learnings, failure: Learning) -> Learning | None:
 
 
 def _found_the_file(failure: Learning, call: str) -> bool:
-    """Whether a file tool has found, in another folder, the file that it missed."""
+    """Return whether a file tool has found, in another folder, the file that it missed."""
     missed, found = (text.partition(" ")[2].rpartition("/")[2] for text in (failure.command, call))
-    return bool(found) and found == missed and lacks_something(failure.error)
+    return bool(found) and found == missed and reports_missing(failure.error)

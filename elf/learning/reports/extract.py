@@ -1,4 +1,4 @@
-"""Mine the observations for what is done again and again."""
+"""Find the workflows, commands and fixes that recur in the observations."""
 
 import re
 from collections import Counter, defaultdict
@@ -72,10 +72,10 @@ def extract(workspace: Workspace, journal: Journal, *, all_projects: bool = Fals
 
 
 def _actions(calls: Iterable[Observation]) -> Iterator[str]:
-    """The commands that did something, without the arguments that differ from call to call."""
+    """Yield the commands that changed something, without the arguments that vary between calls."""
     for call in calls:
         for step in main_steps(call.text) if call.tool == "bash" else ():
-            if not step.starts_with(*programs.LOOKING, *programs.PREPARING):
+            if not step.starts_with(*programs.READ_ONLY, *programs.PREPARING):
                 program, *rest = step.words[-len(step.core) :]
                 runner = [word for word in step.words[: -len(step.core)] if "=" not in word]
                 yield " ".join([*runner, program, *_stable(step.program, rest)])

@@ -1,4 +1,4 @@
-"""Latencies as a histogram of tallies, which stays small however many events there are."""
+"""Store latencies as a histogram, which stays small however many events there are."""
 
 import math
 from collections.abc import Mapping
@@ -13,7 +13,7 @@ def tally_name(event: str, milliseconds: float) -> str:
 
 
 def read_name(name: str) -> tuple[str, int]:
-    """The event and the bucket."""
+    """Split a tally's name into its event and bucket."""
     event, _, bucket = name.removeprefix(PREFIX).rpartition("/")
     return event, int(bucket)
 

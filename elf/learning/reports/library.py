@@ -1,4 +1,4 @@
-"""Look through what has been learned, add a correction, and forget."""
+"""List, search and forget learnings, and add corrections."""
 
 import json
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ from elf.workspace.project import Workspace
 
 _SHORTEST_QUOTE = 12  # a shorter phrase, such as "make", is in much that does not quote it
 _SHORTEST_ID = 6
-_NEAR_IN_MEANING = 0.3  # the model finds something for any query
+_SEMANTIC_THRESHOLD = 0.3  # the embedding model finds something for any query
 _FIELDS = {
     "failure": ("tool", "command", "cwd", "exit_code", "error"),
     "success": ("tool", "command", "cwd", "exit_code", "error", "failure", "fix", "failed"),
@@ -42,12 +42,12 @@ class Library:
         return self._learnings.recent(kinds, limit)
 
     def search(self, query: str, limit: int, *, exact: bool = False) -> list[Learning]:
-        """Those that hold `query` as it is written, and unless `exact`, then the nearest others."""
+        """Return the learnings that contain `query`, then (unless `exact`) the nearest others."""
         found = {each.id: each for each in self._learnings.recent(KINDS, limit, query)}
         if not exact:
             embedder = load_model(self._workspace.home, self._settings)
             for near, hit in search.search_learnings(self._learnings, query, limit, embedder):
-                if hit.match != "semantic" or hit.score >= _NEAR_IN_MEANING:
+                if hit.match != "semantic" or hit.score >= _SEMANTIC_THRESHOLD:
                     found.setdefault(near.id, near)
         return list(found.values())[:limit]
 
@@ -58,7 +58,7 @@ class Library:
         return learning
 
     def find(self, id: str) -> Learning:
-        """The learning with this id. The part after its last slash will do."""
+        """Return the learning with this id. The part after its last slash will do."""
         found = list(self._learnings.get([id]).values())
         if not found and len(id) >= _SHORTEST_ID:
             found = self._learnings.ending_with(id)
@@ -96,8 +96,8 @@ class Library:
         )
 
 
-def described(learning: Learning) -> dict[str, Any]:
-    """A learning as `--json` gives it."""
+def to_json(learning: Learning) -> dict[str, Any]:
+    """Return a learning as `--json` prints it."""
     return {
         **{name: getattr(learning, name) for name in ("id", "kind", "text", "count", "confidence")},
         **{name: getattr(learning, name) for name in _FIELDS[learning.kind]},
@@ -111,9 +111,8 @@ def described(learning: Learning) -> dict[str, Any]:
 def _phrases(learning: Learning) -> list[str]:
     if learning.kind == "correction":
         # Its sides are ordinary commands, unless they are long enough to be its own.
-        return [
-            side for side in (learning.original, learning.corrected) if len(side) >= _SHORTEST_QUOTE
-        ]
+        sides = (learning.original, learning.corrected)
+        return [side for side in sides if len(side) >= _SHORTEST_QUOTE]
     if not learning.command:
         return [learning.text]
     steps = (*learning.fix.split(" && "), learning.fix, learning.command)

@@ -1,4 +1,4 @@
-"""What ELF has done in a project: what it said, stopped and learned, and how long it took."""
+"""Compute a project's metrics: what ELF injected, blocked and learned, and how long it took."""
 
 import os
 import time
@@ -20,7 +20,7 @@ from elf.store.usage import Usage, Use
 from elf.workspace.project import Workspace
 
 _RECENT = 10
-_MOST_USED = 200
+_MAX_ENTRIES = 200
 _NOTEWORTHY = ("user_message", "tool_call_end", "block", "rewrite", "compaction")
 # A golden rule is always in use, and a guard that never fires is doing its job.
 _FLAGGED_KINDS = (Kind.HEURISTIC, Kind.MEMORY, Kind.REWRITE)
@@ -41,7 +41,7 @@ class Counts:
 
 @dataclass(frozen=True)
 class Latency:
-    """Inside the engine, to within a tenth."""
+    """Percentiles of the time spent inside the engine, accurate to a tenth."""
 
     events: int
     p50_ms: float | None
@@ -90,7 +90,7 @@ def metrics(
     entries: Iterable[Entry[Body]] = (),
     days: int = 30,
 ) -> Metrics:
-    """`unused` is drawn from `entries`, which are those in force."""
+    """Compute the metrics. `unused` is drawn from `entries`, which are those in force."""
     usage, first = Usage(journal, workspace.key), date.today() - timedelta(days - 1)
     by_day: dict[str, Counter[str]] = defaultdict(Counter)
     total: Counter[str] = Counter()
@@ -100,7 +100,7 @@ def metrics(
     calendar = ((first + timedelta(offset)).isoformat() for offset in range(days))
     events = sorted({latency.read_name(n)[0] for n in total if n.startswith(latency.PREFIX)})
     uses = usage.uses()
-    busiest = sorted(uses, key=lambda id: (-uses[id].times, id))[:_MOST_USED]
+    busiest = sorted(uses, key=lambda id: (-uses[id].times, id))[:_MAX_ENTRIES]
     recent = Observations(journal, workspace.key).latest(_RECENT, types=_NOTEWORTHY)
     return Metrics(
         days=days,
@@ -117,7 +117,7 @@ def metrics(
 def unused_entries(
     workspace: Workspace, journal: Journal, settings: Settings, entries: Iterable[Entry[Body]]
 ) -> list[EntryUse]:
-    """Those that were never used, or are stale."""
+    """Return the entries that were never used, or are stale."""
     if not settings.capture:  # then no use is counted
         return []
     uses = Usage(journal, workspace.key).uses()
