@@ -7,8 +7,8 @@ from contextlib import suppress
 
 
 def main() -> None:
-    """`hook` and `serve` start before click is imported, since a turn waits for them."""
-    _speak_utf8()
+    """Run a command. `hook` and `serve` start before click is imported, since a turn waits."""
+    _ensure_utf8()
     sys.stdin = sys.stdin or open(os.devnull, encoding="utf-8")  # noqa: SIM115  # closed is empty
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads cost more than they give here
     gc.set_threshold(50_000, 20, 100)  # by default, imports and large stores set off full sweeps
@@ -21,8 +21,8 @@ def main() -> None:
         app(sys.argv[1:], prog_name="elf")
 
 
-def _speak_utf8() -> None:
-    """Start again if the locale would garble file names, which git and the hosts keep as UTF-8."""
+def _ensure_utf8() -> None:
+    """Restart if the locale would garble file names, which git and the hosts keep as UTF-8."""
     if os.name == "posix" and sys.getfilesystemencoding() != "utf-8":
         os.environ["PYTHONUTF8"] = "1"
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])

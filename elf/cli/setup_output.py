@@ -1,4 +1,4 @@
-"""What `elf init` and `elf uninstall` print alike."""
+"""Print the file changes of `elf init` and `elf uninstall`."""
 
 from collections.abc import Iterable
 

@@ -1,22 +1,27 @@
-"""The contract that each host meets."""
+"""The contract that each host meets. Every hook imports this, so setup's half is in `wiring`."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING, Any, Protocol
 
 from elf.model.actions import Action
 from elf.workspace.project import Workspace
 
+if TYPE_CHECKING:
+    from elf.hosts.wiring import Wiring
 
-@dataclass(frozen=True)
+Json = dict[str, Any]
+
+
 class Host:
     """What the runtime needs to know of a host. The defaults describe an unknown one."""
 
-    name: str  # as the host gave it: "opencode-2"
+    max_chars: int | None = None  # the longest text that it passes on to the model
+    decisions: Mapping[Action, str] = {Action.WARN: "allow", Action.BLOCK: "block"}
 
-    max_chars: ClassVar[int | None] = None  # the longest text that it passes on to the model
-    decisions: ClassVar[Mapping[Action, str]] = {Action.WARN: "allow", Action.BLOCK: "block"}
+    def __init__(self, name: str) -> None:
+        self.name = name  # as the host gave it: "opencode-2"
 
     def instruction_files(self, workspace: Workspace, read: Sequence[str]) -> list[Path]:
         """Return the files that it loads by itself, if they exist, once the agent read `read`."""
@@ -25,3 +30,39 @@ class Host:
     def denied_commands(self, root: Path) -> list[str]:
         """Return globs for the commands that its own settings restrict, so none is rewritten."""
         return []
+
+    def truncate(self, text: str) -> str:
+        """Cut `text` to `max_chars`, measured as JavaScript does: an emoji counts twice."""
+        units = text.encode("utf-16-le", "replace")
+        if self.max_chars is None or len(units) <= 2 * self.max_chars:
+            return text
+        return units[: 2 * (self.max_chars - 1)].decode("utf-16-le", "ignore") + "…"
+
+
+class SupportedHost(Host, ABC):
+    """A host that `elf init` can set up."""
+
+    @abstractmethod
+    def wiring(self) -> "Wiring":
+        """Import and return the code that reads and edits the host's config files."""
+
+
+class Hook(Protocol):
+    """One hook event, as the runner hands it to the host's handler."""
+
+    host: "HookHost"
+    payload: Json
+
+    def ask(self, event: str, **fields: object) -> Json:
+        """Send the engine a protocol request, and return a reply that fits `max_chars`."""
+
+
+class HookHost(SupportedHost):
+    """A host that starts `elf hook NAME` for each event."""
+
+    handlers: Mapping[str, Callable[[Hook], Json]]  # by the host's event name; each gives an answer
+    project_variable = ""  # the environment variable, if any, that names the project
+
+    @abstractmethod
+    def session_fields(self, payload: Json) -> Json:
+        """Return the protocol's `session` for a payload, and a subagent's `parent` and `agent`."""

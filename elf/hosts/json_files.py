@@ -1,4 +1,4 @@
-"""ELF's items in a host's JSON file, and taking them out again without a trace."""
+"""Add ELF's items to a host's JSON file, and remove them so that the old bytes come back."""
 
 import hashlib
 import json
@@ -43,7 +43,7 @@ class HostFile:
         return Change(self.path, before, rest[:start] + bytes.fromhex(text) + rest[end:])
 
     def keep_receipt(self, change: Change) -> None:
-        """Note what removal would take too much of, such as a list that was there but empty.
+        """Record what removal would wrongly delete, such as a list that was there but empty.
 
         Only the difference is kept: the rest of the file may hold keys.
         """
@@ -55,18 +55,18 @@ class HostFile:
             receipt.unlink(missing_ok=True)
             return
         wanted, rest = change.before, stripped or b""
-        start = _shared_length(wanted, rest)
-        tail = _shared_length(wanted[start:][::-1], rest[start:][::-1])
+        start = _common_prefix_length(wanted, rest)
+        tail = _common_prefix_length(wanted[start:][::-1], rest[start:][::-1])
         patch = [start, len(rest) - tail, wanted[start : len(wanted) - tail].hex()]
         private_folder(receipt.parent)
         write_atomically(receipt, json.dumps(patch).encode(), mode=0o600)
 
     def _stripped(self, data: bytes | None) -> bytes | None:
-        """Without ELF's items, nor the lists, objects or file that they leave empty."""
+        """Remove ELF's items, and the lists, objects or file that they leave empty."""
         document = self._parsed(data)
         while path := next(iter(self.find(document)), None):
             document = document.without(*path)
-            while (path := path[:-1]) and _is_hollow(document, path):
+            while (path := path[:-1]) and _is_empty(document, path):
                 document = document.without(*path)
         is_blank = document.value in ({}, json.loads(self.blank)) and not document.has_comments()
         return None if is_blank and not self.path.is_symlink() else document.data
@@ -79,13 +79,13 @@ class HostFile:
         return self.workspace.home.data / "receipts" / name
 
 
-def _shared_length(one: bytes, other: bytes) -> int:
+def _common_prefix_length(one: bytes, other: bytes) -> int:
     length = min(len(one), len(other))
     return next((index for index in range(length) if one[index] != other[index]), length)
 
 
-def _is_hollow(document: Jsonc, path: KeyPath) -> bool:
+def _is_empty(document: Jsonc, path: KeyPath) -> bool:
     value = document.get(*path)
-    if isinstance(value, dict) and isinstance(path[-1], int):  # a group of Claude Code's hooks
+    if isinstance(value, dict) and isinstance(path[-1], int):  # a group of hooks
         value = value.keys() - {"matcher"}
     return not value and not document.has_comments(*path)

@@ -1,15 +1,25 @@
 """The table of hosts."""
 
-from elf.hosts.base import Host
+from typing import TYPE_CHECKING
+
+from elf.hosts.base import HookHost, Host, SupportedHost
 from elf.hosts.claude.host import ClaudeCode
 from elf.hosts.opencode.host import OpenCode
 
-HOSTS: dict[str, type[Host]] = {"opencode": OpenCode, "claude": ClaudeCode}
+if TYPE_CHECKING:
+    from elf.hosts.wiring import Wiring
+
+HOSTS: dict[str, SupportedHost] = {"opencode": OpenCode("opencode"), "claude": ClaudeCode("claude")}
 DEFAULT_HOST = "opencode"
 HOST_NAMES = (*HOSTS, "opencode-1", "opencode-2")
+HOOK_HOSTS = {name: host for name, host in HOSTS.items() if isinstance(host, HookHost)}
 
 
 def host_named(name: str) -> Host:
     """Return the host that `name` starts with. An unknown one loads nothing by itself."""
-    known = (host for key, host in HOSTS.items() if (name or DEFAULT_HOST).startswith(key))
+    known = (type(host) for key, host in HOSTS.items() if (name or DEFAULT_HOST).startswith(key))
     return next(known, Host)(name)
+
+
+def wirings() -> dict[str, "Wiring"]:
+    return {name: host.wiring() for name, host in HOSTS.items()}

@@ -1,4 +1,4 @@
-"""What a proposal commits, and how its files then leave the work tree."""
+"""Collect the edits that a proposal commits, and then remove them from the work tree."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -8,11 +8,10 @@ from elf.git.ignore_rules import ignore_rules
 from elf.git.repository import merge_base
 from elf.git.trees import Blob
 from elf.git.worktree import uncommitted
+from elf.hosts.table import wirings
 from elf.model.errors import ElfError
 from elf.review.diff.sides import Files, committed_files
 from elf.workspace.project import ENTRIES_FOLDER, Workspace
-
-_PLUGIN = f"{ENTRIES_FOLDER}/plugin/"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,12 +30,13 @@ def collect_edits(workspace: Workspace, notes: list[str]) -> list[Edit]:
     for file, rule in ignore_rules(top, new).items():
         del states[path := workspace.shown(file)]
         notes.append(f"{path} is left out: {workspace.shown(rule.file)}:{rule.line} ignores it.")
-    if states.get(f"{_PLUGIN}index.js") == "added":
+    for wiring in (each for each in wirings().values() if states.get(each.shim) == "added"):
         # Moved out, it would take ELF with it; left behind, it would stop the pull of the merge.
-        states = {path: state for path, state in states.items() if not path.startswith(_PLUGIN)}
+        folder, host = wiring.shim.rpartition("/")[0] + "/", wiring.title
+        states = {path: state for path, state in states.items() if not path.startswith(folder)}
         notes.append(
-            f"{_PLUGIN} is left out, since OpenCode loads it from your work tree. To connect "
-            "your team's OpenCode too, commit that folder and opencode.json with git."
+            f"{folder} is left out, since {host} loads it from your work tree. To connect "
+            f"your team's {host} too, commit that folder and {wiring.team_configs[0]} with git."
         )
     saved = {path: _saved(workspace, path) for path in states}
     present = [workspace.in_repository(path) for path in states if saved[path] is not None]
@@ -55,7 +55,7 @@ def collect_edits(workspace: Workspace, notes: list[str]) -> list[Edit]:
 def rebased(
     workspace: Workspace, edits: Iterable[Edit], start: str, at_start: Files
 ) -> dict[str, Blob | None]:
-    """The edits as changes to the default branch, which HEAD may be behind or ahead of."""
+    """Return the edits as changes to the default branch, which HEAD may be behind or ahead of."""
     at_fork = committed_files(workspace, merge_base(workspace.require_top(), "HEAD", start))
     changes, conflicts = {}, []
     for edit in edits:
@@ -82,7 +82,7 @@ def rebased(
 
 
 def move_out(workspace: Workspace, edits: Iterable[Edit]) -> Iterator[str]:
-    """Undo edits that a branch now holds. Gives a note on each one that has to stay."""
+    """Undo edits that a branch now holds. Yield a note on each one that has to stay."""
     top = workspace.require_top()
     staged = staged_files(top, workspace.in_repository(ENTRIES_FOLDER))
     tracked = []

@@ -1,1 +1,1 @@
-"""Putting ELF into a project, taking it out, and proving that it works."""
+"""Install ELF in a project, uninstall it, and check that it works."""

@@ -1,4 +1,4 @@
-"""A short conversation, played through the real engine in a temporary copy of the example.
+"""Play a short conversation through the real engine in a temporary copy of the example.
 
 The user's and the agent's lines are a script, and no command in it is run. Everything that ELF
 says is the engine's own answer.
@@ -27,72 +27,74 @@ _NO_PYTHON = "bash: python: command not found"
 
 
 @dataclass(frozen=True)
-class Line:
+class Speech:
     speaker: Literal["scene", "user", "agent", "result", "elf", "notice"]
     text: str
 
 
-def play() -> Iterator[Line]:
+def play() -> Iterator[Speech]:
     with tempfile.TemporaryDirectory(prefix="elf-demo-") as name:
         folder = Path(name).resolve()
         shutil.copytree(bundled("examples"), folder / "shipping")
         workspace = Workspace(folder / "shipping", Home.under(folder / "home"))
-        options = {"model": _model_at_hand(workspace), "offline": True}
+        options = {"model": _installed_model(workspace), "offline": True}
         with Engine(workspace, options, host="demo") as engine:
-            yield from _story(_Stage(engine), workspace)
+            yield from _story(_Conversation(engine), workspace)
     if options["model"] == "none":
-        yield Line("notice", "Recall ran on keywords. After `elf model pull` it uses meaning too.")
+        yield Speech(
+            "notice", "Recall ran on keywords. After `elf model pull` it uses meaning too."
+        )
 
 
-def _model_at_hand(workspace: Workspace) -> str:
-    """The person's model, if they have one. The demo downloads nothing and leaves nothing."""
+def _installed_model(workspace: Workspace) -> str:
+    """Return the person's model, or "none". The demo downloads nothing and leaves nothing."""
     with Catalog(workspace) as catalog:
         return str(model_status(Home.find(), catalog.rulebook().settings).path or "none")
 
 
-def _story(stage: "_Stage", workspace: Workspace) -> Iterator[Line]:
-    yield Line("scene", "The team's golden rules are in every system prompt")
-    yield from stage.told(stage.ask("system"))
+def _story(chat: "_Conversation", workspace: Workspace) -> Iterator[Speech]:
+    yield Speech("scene", "The team's golden rules are in every system prompt")
+    yield from chat.show(chat.ask("system"))
 
-    yield Line("scene", "A memory comes up when it is relevant, and only then")
-    yield from stage.prompt("UPS rejects the shipping label with error 120202")
-    yield from stage.prompt("Thanks. Now rename that variable to something clearer")
+    yield Speech("scene", "A memory comes up when it is relevant, and only then")
+    yield from chat.prompt("UPS rejects the shipping label with error 120202")
+    yield from chat.prompt("Thanks. Now rename that variable to something clearer")
 
-    yield Line("scene", "Advice arrives with the file that it is about")
-    yield from stage.tool("read", paths=["db/migrations/0001_shipments.sql"])
+    yield Speech("scene", "Advice arrives with the file that it is about")
+    yield from chat.tool("read", paths=["db/migrations/0001_shipments.sql"])
 
-    yield Line("scene", "Guards stop a command, but not text that only mentions it")
-    yield from stage.run("cd api && fly deploy --now")
-    yield from stage.run('git commit -m "Explain why fly deploy is blocked"')
+    yield Speech("scene", "Guards stop a command, but not text that only mentions it")
+    yield from chat.run("cd api && fly deploy --now")
+    yield from chat.run('git commit -m "Explain why fly deploy is blocked"')
 
-    yield Line("scene", "A rewrite turns a habit into the team's command")
-    yield from stage.run("npm i -D vitest")
+    yield Speech("scene", "A rewrite turns a habit into the team's command")
+    yield from chat.run("npm i -D vitest")
 
-    yield Line("scene", "A command fails, and a related one works: ELF notes the fix, privately")
-    yield from stage.run("python -m carriers.ups --check", exit=127, output=_NO_PYTHON)
-    yield from stage.run("python3 -m carriers.ups --check", output="ok")
+    yield Speech("scene", "A command fails, and a related one works: ELF notes the fix, privately")
+    yield from chat.run("python -m carriers.ups --check", exit=127, output=_NO_PYTHON)
+    yield from chat.run("python3 -m carriers.ups --check", output="ok")
 
-    yield Line("scene", "In a new session the same error comes back, and so does the fix")
-    stage.session = "tuesday"
-    yield from stage.run("python -m carriers.fedex --check", exit=127, output=_NO_PYTHON)
-    yield from stage.run("python3 -m carriers.fedex --check", output="ok")
+    yield Speech("scene", "In a new session the same error comes back, and so does the fix")
+    chat.session = "tuesday"
+    yield from chat.run("python -m carriers.fedex --check", exit=127, output=_NO_PYTHON)
+    yield from chat.run("python3 -m carriers.fedex --check", output="ok")
 
-    yield Line("scene", "The lesson becomes a draft, and a person makes it the team's rule")
+    yield Speech("scene", "The lesson becomes a draft, and a person makes it the team's rule")
     yield from _accept_drafts(workspace)
-    stage.session = "wednesday"
-    yield from stage.run("python -m api.webhooks")
+    chat.session = "wednesday"
+    yield from chat.run("python -m api.webhooks")
 
 
-def _accept_drafts(workspace: Workspace) -> Iterator[Line]:
+def _accept_drafts(workspace: Workspace) -> Iterator[Speech]:
     with closing(Journal(workspace.home.journal)) as journal:
         review = Review(workspace, journal)
         for draft in review.drafts():
-            yield Line("user", f"elf review --accept {draft.id}")
+            yield Speech("user", f"elf review --accept {draft.id}")
             entry = review.accept(draft)
-            yield Line("result", f"Wrote {entry.file}\n{to_yaml(entry.body).rstrip()}")
+            yield Speech("result", f"Wrote {entry.file}\n{to_yaml(entry.body).rstrip()}")
 
 
-class _Stage:
+class _Conversation:
     def __init__(self, engine: Engine) -> None:
         self.session = "monday"
         self._engine = engine
@@ -101,25 +103,25 @@ class _Stage:
     def ask(self, event: str, **fields: Any) -> dict[str, Any]:
         return self._engine.handle({"event": event, "session": self.session, **fields})
 
-    def told(self, reply: dict[str, Any], field: str = "context") -> Iterator[Line]:
-        yield from (Line("notice", notice) for notice in reply.get("notices", ()))
-        yield Line("elf", reply[field])
+    def show(self, reply: dict[str, Any], field: str = "context") -> Iterator[Speech]:
+        yield from (Speech("notice", notice) for notice in reply.get("notices", ()))
+        yield Speech("elf", reply[field])
 
-    def prompt(self, text: str) -> Iterator[Line]:
-        yield Line("user", text)
-        yield from self.told(self.ask("prompt", text=text))
+    def prompt(self, text: str) -> Iterator[Speech]:
+        yield Speech("user", text)
+        yield from self.show(self.ask("prompt", text=text))
 
-    def run(self, command: str, exit: int = 0, output: str = "") -> Iterator[Line]:
+    def run(self, command: str, exit: int = 0, output: str = "") -> Iterator[Speech]:
         yield from self.tool("bash", command=command, exit=exit, output=output)
 
-    def tool(self, tool: str, **fields: Any) -> Iterator[Line]:
+    def tool(self, tool: str, **fields: Any) -> Iterator[Speech]:
         call = {"call": str(next(self._calls)), "tool": tool, **fields}
-        yield Line("agent", f"{tool}: {call.get('command') or call['paths'][0]}")
+        yield Speech("agent", f"{tool}: {call.get('command') or call['paths'][0]}")
         verdict = self.ask("before_tool", **call)
         if verdict["decision"] == "block":
-            yield from self.told(verdict, "reason")
+            yield from self.show(verdict, "reason")
             return
         if call.get("output"):
-            yield Line("result", call["output"])
+            yield Speech("result", call["output"])
         call["command"] = verdict.get("command", call.get("command"))
-        yield from self.told(self.ask("after_tool", **call))
+        yield from self.show(self.ask("after_tool", **call))

@@ -6,36 +6,37 @@ from pathlib import Path
 
 from elf.exchange.discovery import importable
 from elf.exchange.imported import LEDGER, entry_sources
+from elf.hosts.diagnosis import Diagnosis
+from elf.hosts.wiring import DEFAULT_COMMAND
 from elf.model.entries import Kind
 from elf.model.errors import ElfError
 from elf.recall.models import pull_model
 from elf.settings.resolution import resolve
-from elf.setup.findings import Finding
-from elf.setup.ignores import hidden_files
+from elf.setup.connections import Connections
+from elf.setup.engine_check import INSTALL_ADVICE
+from elf.setup.ignores import ignored_files
 from elf.setup.install import entries_folder
-from elf.setup.programs import DEFAULT_COMMAND, INSTALL_ADVICE
-from elf.setup.wiring import Wiring
 from elf.workspace.project import Workspace
 
 
-def fetch_model(workspace: Workspace, progress: Callable[[int, int], None]) -> Finding:
-    """ELF works without one, so a failure is only a warning."""
+def fetch_model(workspace: Workspace, progress: Callable[[int, int], None]) -> Diagnosis:
+    """Download the embedding model. ELF works without one, so a failure is only a warning."""
     try:
         status = pull_model(workspace.home, resolve(workspace)[0].settings, progress)
     except (ElfError, OSError) as error:
-        return Finding("model", "warning", str(error))
-    return Finding("model", "ok", status.note)
+        return Diagnosis("model", "warning", str(error))
+    return Diagnosis("model", "ok", status.note)
 
 
-def obstacles(workspace: Workspace, host: str, *, is_global: bool) -> Iterator[Finding]:
-    wiring = Wiring.of(workspace)
-    if wiring.commands.get(host) == DEFAULT_COMMAND and not shutil.which("elf"):
-        yield Finding("engine", "warning", "`elf` is not on the PATH.", INSTALL_ADVICE)
+def setup_warnings(workspace: Workspace, host: str, *, is_global: bool) -> Iterator[Diagnosis]:
+    connections = Connections(workspace)
+    if connections.commands.get(host) == DEFAULT_COMMAND and not shutil.which("elf"):
+        yield Diagnosis("engine", "warning", "`elf` is not on the PATH.", INSTALL_ADVICE)
     if not is_global and workspace.root == Path.home().resolve():
         message = "This is your home folder, and the projects below it do not read its entries."
-        yield Finding("wiring", "warning", message, "For all of them, run `elf init --global`.")
+        yield Diagnosis("wiring", "warning", message, "For all of them, run `elf init --global`.")
     if not is_global:
-        yield from hidden_files(workspace, wiring.shared_files)
+        yield from ignored_files(workspace, connections.team_files)
 
 
 def next_steps(workspace: Workspace, *, is_global: bool) -> Iterator[str]:

@@ -1,24 +1,25 @@
-"""An ignore file can keep the rules from the team while they work for their author."""
+"""Find ignore rules that keep ELF's files from the team while they work for their author."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
 from elf.git.ignore_rules import IgnoreRule, ignore_rules
+from elf.hosts.diagnosis import Diagnosis
+from elf.hosts.table import wirings
 from elf.model.entries import Kind
-from elf.setup.findings import Finding
 from elf.workspace.project import Workspace
 from elf.workspace.stamps import walk
 
 
-def hidden_files(workspace: Workspace, host_files: list[Path]) -> Iterator[Finding]:
-    """One finding for each line that hides an entry, present or future, or one of `host_files`."""
+def ignored_files(workspace: Workspace, host_files: list[Path]) -> Iterator[Diagnosis]:
+    """Warn of each line that ignores an entry, present or future, or one of `host_files`."""
     if workspace.checkout is None:
         return
     folders = tuple(kind.folder for kind in Kind)
     names = [f"{folder}/any.yaml" for folder in folders]
     names += [name for name, _ in walk(workspace.entries, folders) if not name.endswith("/")]
-    names += ["config.yaml", "plugin/index.js"]
-    paths = [*(workspace.entries / name for name in names), *host_files]
+    shims = [workspace.root / wiring.shim for wiring in wirings().values() if wiring.shim]
+    paths = [*(workspace.entries / name for name in (*names, "config.yaml")), *shims, *host_files]
     by_rule: dict[IgnoreRule, set[Path]] = {}
     for path, rule in ignore_rules(workspace.checkout.root, paths).items():
         by_rule.setdefault(rule, set()).add(path if path in host_files else workspace.entries)
@@ -27,7 +28,7 @@ def hidden_files(workspace: Workspace, host_files: list[Path]) -> Iterator[Findi
             workspace.shown(path) if path in host_files else f"files in {workspace.shown(path)}"
             for path in sorted(hidden)
         )
-        yield Finding(
+        yield Diagnosis(
             "ignored",
             "warning",
             f"`{rule.pattern}` in {workspace.shown(rule.file)}:{rule.line} makes git ignore "

@@ -1,29 +1,28 @@
-"""What `elf init` and `elf uninstall` do to files."""
+"""Plan and apply the file changes of `elf init` and `elf uninstall`."""
 
 from collections.abc import Collection
 from pathlib import Path
 
 from elf.compiler.overlay.versions import pending_settings
-from elf.hosts.claude.wiring import ClaudeCode
-from elf.hosts.opencode.wiring import OpenCode
+from elf.hosts.table import HOSTS
 from elf.model.version import FORMAT
 from elf.workspace.changes import Change, content, refuse_outside
 from elf.workspace.config_files import ELF_CONFIGS
 from elf.workspace.project import Workspace
 
-HOSTS: dict[str, type[OpenCode | ClaudeCode]] = {"opencode": OpenCode, "claude": ClaudeCode}
+_FOLDERS = (".opencode", "opencode/elf")  # the path endings of ELF's own
 _CONFIG = f"# ELF's settings. `elf config` lists them all.\nformat: {FORMAT}\n".encode()
 
 
 def install(workspace: Workspace, host: str, *, is_global: bool, dry_run: bool) -> list[Change]:
-    wiring = HOSTS[host](workspace, is_global=is_global)
+    wiring = HOSTS[host].wiring()
     entries = entries_folder(workspace, is_global=is_global)
-    planned = wiring.install()
+    planned = wiring.install(workspace, is_global=is_global)
     is_proposed = not is_global and pending_settings(workspace)  # a second would stop the pull
     if not (is_proposed or any((entries / name).exists() for name in ELF_CONFIGS)):
         planned.insert(0, Change.to(entries / "config.yaml", _CONFIG))
     changes = _checked(workspace, planned, is_global=is_global)
-    files = {file.path: file for file in wiring.files}
+    files = {file.path: file for file in wiring.files(workspace, is_global=is_global)}
     for change in () if dry_run else changes:
         if change.path in files:
             files[change.path].keep_receipt(change)
@@ -34,8 +33,8 @@ def install(workspace: Workspace, host: str, *, is_global: bool, dry_run: bool) 
 def uninstall(
     workspace: Workspace, hosts: Collection[str], *, is_global: bool, dry_run: bool
 ) -> list[Change]:
-    wirings = (HOSTS[host](workspace, is_global=is_global) for host in hosts)
-    planned = [change for wiring in wirings for change in wiring.uninstall()]
+    wirings = [HOSTS[host].wiring() for host in hosts]
+    planned = [new for each in wirings for new in each.uninstall(workspace, is_global=is_global)]
     # config.yaml goes only if it is still as init wrote it, and nothing else is left to configure.
     config = entries_folder(workspace, is_global=is_global) / "config.yaml"
     others = {file for file in config.parent.rglob("*") if file.is_file()} - {config}
@@ -46,8 +45,9 @@ def uninstall(
     ):
         planned.append(Change.to(config, None))
     changes = _checked(workspace, planned, is_global=is_global)
+    folders = (*_FOLDERS, *(folder for wiring in wirings for folder in wiring.folders))
     for change in () if dry_run else changes:
-        change.apply()
+        change.apply(prune=folders)
     return changes
 
 

@@ -1,4 +1,4 @@
-"""Set-up is planned whole before anything is written, so a refusal leaves no half-done work."""
+"""Planned file changes. Setup plans them all first, so a refusal leaves no half-done work."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -27,13 +27,14 @@ class Change:
             return "create"
         return "delete" if self.after is None else "update"
 
-    def apply(self) -> None:
+    def apply(self, prune: tuple[str, ...] = ()) -> None:
+        """Write or delete the file. An emptied folder goes too if its path ends in `prune`."""
         if self.after is not None:
             write_atomically(self.path.resolve(), self.after)  # a linked dotfile stays a link
             return
         self.path.unlink()
         with suppress(OSError):  # stops at the first folder that holds anything else
-            for folder in takewhile(_is_made_by_init, self.path.parents):
+            for folder in takewhile(lambda up: up.as_posix().endswith(prune), self.path.parents):
                 folder.rmdir()
 
 
@@ -44,13 +45,8 @@ def content(path: Path) -> bytes | None:
         return None
 
 
-def _is_made_by_init(folder: Path) -> bool:
-    names = (".opencode", ".claude", "opencode/elf", "elf/plugin")
-    return folder.as_posix().endswith(names)
-
-
 def refuse_outside(root: Path, changes: Iterable[Change]) -> None:
-    """A link in a repository must not steer a write to another place on the machine."""
+    """Raise if a link in the repository would lead a write outside `root`."""
     for change in changes:
         if not (target := change.path.resolve()).is_relative_to(root):
             raise ElfError(

@@ -13,8 +13,6 @@ OPENCODE_CONFIGS = ("opencode.json", "opencode.jsonc")
 PROJECT_ELF_CONFIGS = tuple(f"{ENTRIES_FOLDER}/{name}" for name in ELF_CONFIGS)
 PROJECT_OPENCODE_CONFIGS = (*OPENCODE_CONFIGS, *(f".opencode/{name}" for name in OPENCODE_CONFIGS))
 PROJECT_CONFIGS = (*PROJECT_ELF_CONFIGS, *PROJECT_OPENCODE_CONFIGS)  # from the project root
-CLAUDE_SETTINGS = ".claude/settings.json"
-HOST_CONFIGS = (*PROJECT_OPENCODE_CONFIGS, CLAUDE_SETTINGS)  # those that a team commits
 VARIABLE = re.compile(r"\{env:([^}]+)\}")  # as opencode.json names one
 
 
@@ -27,7 +25,7 @@ def global_opencode_configs() -> list[Path]:
 
 
 def config_files(workspace: Workspace) -> list[Path]:
-    """Every file that settings may be read from, whether or not it exists."""
+    """Return every file that settings may be read from, whether or not it exists."""
     return [
         *global_elf_configs(workspace),
         *global_opencode_configs(),
@@ -36,9 +34,9 @@ def config_files(workspace: Workspace) -> list[Path]:
 
 
 def config_variables(workspace: Workspace) -> list[tuple[str, str]]:
-    """The variables that settings can come from, with their values."""
+    """Return the environment variables that settings can come from, with their values."""
     names = {name for name in os.environ if name.upper().startswith("ELF_")}
     for path in filter(os.path.isfile, config_files(workspace)):
         with suppress(OSError):
-            names.update(VARIABLE.findall(path.read_text("utf-8", "replace")))
+            names.update(map(os.fsdecode, re.findall(VARIABLE.pattern.encode(), path.read_bytes())))
     return [(name, os.environ.get(name, "")) for name in sorted(names)]

@@ -8,7 +8,7 @@ from elf.workspace.paths import expanded
 
 
 def opencode_config_folder() -> Path:
-    """Where OpenCode keeps its global configuration, on every platform."""
+    """Return where OpenCode keeps its global configuration, on every platform."""
     return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "opencode"
 
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from elf.hosts import diagnosis
 from elf.model.version import VERSION
 from elf.runtime.engine import Engine
 from elf.runtime.notices import Notices
-from elf.setup import programs
 from tests.support.project import ELF, write
 
 
@@ -79,7 +79,7 @@ def test_a_foreign_hung_or_other_elf_is_named(
     wired, programs_folder, monkeypatch, code, status, said
 ):
     if "sleep" in code:
-        monkeypatch.setattr(programs, "_PATIENCE", 0.2)
+        monkeypatch.setattr(diagnosis, "_TIMEOUT_SECONDS", 0.2)
     program(programs_folder / "elf", code)
     finding = found(wired, "engine")
     assert (finding[0], said in finding[1]) == (status, True)

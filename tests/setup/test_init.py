@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from elf.hosts.claude.wiring import EVENTS
-from elf.hosts.opencode.wiring import SHIPPED_SHIM
+from elf.hosts.opencode.shim import SHIPPED_SHIM
 from elf.syntax.jsonc import Jsonc
 from tests.support.project import Project, write
 

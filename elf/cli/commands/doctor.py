@@ -5,8 +5,8 @@ import click
 
 from elf.cli.options import json_option, pass_workspace
 from elf.cli.output import print_json, say
+from elf.hosts.diagnosis import Diagnosis
 from elf.setup.doctor import examine
-from elf.setup.findings import Finding
 from elf.workspace.project import Workspace
 
 _COLOURS = {"ok": None, "warning": "yellow", "error": "red"}
@@ -25,17 +25,17 @@ def command(workspace: Workspace, as_json: bool) -> None:
     Example:
       elf doctor --json
     """
-    findings = examine(workspace)
-    healthy = all(finding.status != "error" for finding in findings)
+    diagnoses = examine(workspace)
+    healthy = all(diagnosis.status != "error" for diagnosis in diagnoses)
     if as_json:
-        print_json({"ok": healthy, "findings": findings})
+        print_json({"ok": healthy, "findings": diagnoses})
     else:
-        for finding in findings:
-            _print(finding)
+        for diagnosis in diagnoses:
+            _print(diagnosis)
     sys.exit(0 if healthy else 1)
 
 
-def _print(finding: Finding) -> None:
-    label = f"{finding.status:8} {finding.check:9}"
-    text = textwrap.indent(f"{finding.message}\n{finding.suggestion}".strip(), " " * len(label))
-    say(label + text.lstrip(), fg=_COLOURS[finding.status])
+def _print(diagnosis: Diagnosis) -> None:
+    label = f"{diagnosis.status:8} {diagnosis.check:9}"
+    text = textwrap.indent(f"{diagnosis.message}\n{diagnosis.suggestion}".strip(), " " * len(label))
+    say(label + text.lstrip(), fg=_COLOURS[diagnosis.status])

@@ -1,21 +1,22 @@
-"""`elf hook`. The entry point goes straight to the adapter; this gives it help and completion."""
+"""`elf hook`. The entry point goes straight to the runner; this gives it help and completion."""
 
 import click
 
 from elf.cli.options import project_option
+from elf.hosts.table import HOOK_HOSTS
 from elf.serve import hook
 
 
 @click.command()
-@click.argument("host", type=click.Choice(["claude"]))
+@click.argument("host", type=click.Choice(HOOK_HOSTS))
 @project_option
 @click.pass_context
 def command(ctx: click.Context, host: str) -> None:
-    """Answer one Claude Code hook event.
+    """Answer one hook event of a host.
 
-    `elf init --host claude` sets Claude Code up to call this, with the event as JSON on standard
-    input. It always exits 0. Without --project, the project is CLAUDE_PROJECT_DIR, or else the
-    event's cwd.
+    `elf init --host HOST` sets the host up to call this, with the event as JSON on standard input.
+    It always exits 0. Without --project, the project is the one that the host's environment names,
+    such as CLAUDE_PROJECT_DIR, or else the event's cwd.
 
     \b
     Example:

@@ -3,14 +3,15 @@ import click
 from elf.cli.options import json_option, pass_workspace
 from elf.cli.output import print_json, progress_bar, say
 from elf.cli.setup_output import changes_as_json, print_changes
-from elf.setup.first_steps import fetch_model, next_steps, obstacles
-from elf.setup.install import HOSTS, install
+from elf.hosts.table import DEFAULT_HOST, HOSTS
+from elf.setup.first_steps import fetch_model, next_steps, setup_warnings
+from elf.setup.install import install
 from elf.workspace.project import Workspace
 
 
 @click.command()
 @click.option(
-    "--host", type=click.Choice(HOSTS), default="opencode", show_default=True, help="The agent."
+    "--host", type=click.Choice(HOSTS), default=DEFAULT_HOST, show_default=True, help="The agent."
 )
 @click.option("--global", "is_global", is_flag=True, help="For all of your projects, and only you.")
 @click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
@@ -32,18 +33,18 @@ def command(workspace: Workspace, host: str, is_global: bool, dry_run: bool, as_
         print_changes(workspace, changes, dry_run)
         if not changes:
             say("ELF is already set up.")
-    findings = list(obstacles(workspace, host, is_global=is_global))
+    diagnoses = list(setup_warnings(workspace, host, is_global=is_global))
     steps: list[str] = []
     if not dry_run:
         with progress_bar("Fetching the model") as progress:
-            findings.append(fetch_model(workspace, progress))
+            diagnoses.append(fetch_model(workspace, progress))
         steps += next_steps(workspace, is_global=is_global)
     if as_json:
         made = changes_as_json(workspace, changes)
-        print_json({"changes": made, "findings": findings, "next": steps})
+        print_json({"changes": made, "findings": diagnoses, "next": steps})
         return
-    for finding in findings:
-        text = f"{finding.message} {finding.suggestion}".rstrip()
-        say(text, fg=None if finding.status == "ok" else "yellow")
+    for diagnosis in diagnoses:
+        text = f"{diagnosis.message} {diagnosis.suggestion}".rstrip()
+        say(text, fg=None if diagnosis.status == "ok" else "yellow")
     for step in steps:
         say(step)

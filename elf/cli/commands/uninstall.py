@@ -3,12 +3,13 @@ import click
 from elf.cli.options import json_option, pass_workspace
 from elf.cli.output import print_json, say
 from elf.cli.setup_output import changes_as_json, print_changes
-from elf.setup.install import HOSTS, uninstall
+from elf.hosts.table import HOSTS
+from elf.setup.install import uninstall
 from elf.workspace.project import Workspace
 
 
 @click.command()
-@click.option("--host", type=click.Choice(HOSTS), help="Only this one. Default: both.")
+@click.option("--host", type=click.Choice(HOSTS), help="Only this one. Default: all.")
 @click.option("--global", "is_global", is_flag=True, help="Undo `elf init --global`.")
 @click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
 @json_option

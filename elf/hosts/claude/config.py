@@ -1,29 +1,32 @@
-"""ELF's hooks in Claude Code's settings.json."""
+"""Where Claude Code's settings are, and the commands that they deny."""
 
+import json
+import os
 import re
-from collections.abc import Iterator
-from typing import Any
+from pathlib import Path
 
-from elf.model.errors import KeyPath
-from elf.syntax.jsonc import Jsonc
+from elf.syntax.encoding import decode
 
-_ELF_HOOK = re.compile(r"""\belf(?:\.exe)?["']? hook claude\b""")
-
-
-def hooked_events(settings: Jsonc) -> set[str]:
-    return {str(path[1]) for path in elf_hooks(settings)}
+TEAM_SETTINGS = ".claude/settings.json"
+_BASH_RULE = re.compile(r"Bash(?:\((.*)\))?", re.S)
 
 
-def elf_hooks(settings: Jsonc) -> Iterator[KeyPath]:
-    for event in _keys(settings.get("hooks")):
-        for group in _keys(settings.get("hooks", event)):
-            hooks = ("hooks", event, group, "hooks")
-            for index in _keys(settings.get(*hooks)):
-                if _ELF_HOOK.search(str(settings.get(*hooks, index, "command"))):
-                    yield (*hooks, index)
+def settings_files(root: Path) -> tuple[Path, Path, Path]:
+    """Return the person's global settings, the team's, and the person's for this project."""
+    own = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+    team = root / TEAM_SETTINGS
+    return own / team.name, team, team.with_name("settings.local.json")
 
 
-def _keys(value: object) -> list[Any]:
-    if isinstance(value, list):
-        return list(range(len(value)))
-    return list(value) if isinstance(value, dict) else []
+def denied_commands(root: Path) -> list[str]:
+    """Return the commands that `permissions.deny` forbids, as globs."""
+    rules = (rule for file in settings_files(root) for rule in _deny_rules(file))
+    found = (_BASH_RULE.fullmatch(rule) for rule in rules)
+    return [re.sub(r":\*$", " *", rule[1] or "*") for rule in found if rule]
+
+
+def _deny_rules(file: Path) -> list[str]:
+    try:
+        return [str(rule) for rule in json.loads(decode(file.read_bytes()))["permissions"]["deny"]]
+    except (OSError, ValueError, LookupError, TypeError):
+        return []  # Claude Code finds no rule in such a file either

@@ -1,24 +1,36 @@
-"""Claude Code as a host. Each part is imported on first use, since every hook imports this."""
+"""Claude Code's capabilities. Every hook imports this, so the other parts load on first use."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING
 
-from elf.hosts.base import Host
+from elf.hosts.base import HookHost, Json
+from elf.hosts.claude import answers, config, payloads
 from elf.model.actions import Action
 from elf.workspace.project import Workspace
 
+if TYPE_CHECKING:
+    from elf.hosts.wiring import Wiring
 
-class ClaudeCode(Host):
+
+class ClaudeCode(HookHost):
     max_chars = 10_000  # it replaces any longer string with a file's path
-    decisions: ClassVar[Mapping[Action, str]] = {Action.WARN: "allow", Action.BLOCK: "block"}
+    decisions = {Action.WARN: "allow", Action.BLOCK: "block"}  # noqa: RUF012
+    handlers = answers.HANDLERS
+    project_variable = "CLAUDE_PROJECT_DIR"
+
+    def session_fields(self, payload: Json) -> Json:
+        return payloads.session_fields(payload)
+
+    def denied_commands(self, root: Path) -> list[str]:
+        return config.denied_commands(root)
 
     def instruction_files(self, workspace: Workspace, read: Sequence[str]) -> list[Path]:
         from elf.hosts.claude.instructions import instruction_files
 
         return instruction_files(workspace, read)
 
-    def denied_commands(self, root: Path) -> list[str]:
-        from elf.hosts.claude.payloads import denied_commands
+    def wiring(self) -> "Wiring":
+        from elf.hosts.claude.wiring import ClaudeWiring
 
-        return denied_commands(root)
+        return ClaudeWiring()

@@ -1,15 +1,9 @@
-"""Claude Code's hook payloads and settings, put in the terms of the engine's protocol."""
+"""Translate Claude Code's hook payloads into the fields of the engine's protocol."""
 
-import json
-import os
 import re
 from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
 
-from elf.workspace.config_files import CLAUDE_SETTINGS
-
-Json = dict[str, Any]
+from elf.hosts.base import Json
 
 _TOOLS = {
     "Bash": "bash",
@@ -21,32 +15,10 @@ _TOOLS = {
 }
 _OUTPUT_KEYS = ("stdout", "stderr", "file", "content", "text", "result")
 _EXIT_CODE = re.compile(r"(?:Error: )?(?:Exit|Command exited with non-zero status) code (-?\d+)\s*")
-_BASH_RULE = re.compile(r"Bash(?:\((.*)\))?", re.S)
-
-
-def settings_files(root: Path) -> tuple[Path, Path, Path]:
-    """The person's, the team's, and the person's for this project."""
-    own = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
-    team = root / CLAUDE_SETTINGS
-    return own / team.name, team, team.with_name("settings.local.json")
-
-
-def denied_commands(root: Path) -> list[str]:
-    """The commands that `permissions.deny` forbids, as globs."""
-    rules = (rule for file in settings_files(root) for rule in _deny_rules(file))
-    found = (_BASH_RULE.fullmatch(rule) for rule in rules)
-    return [re.sub(r":\*$", " *", rule[1] or "*") for rule in found if rule]
-
-
-def _deny_rules(file: Path) -> list[str]:
-    try:
-        return [str(rule) for rule in json.loads(file.read_bytes())["permissions"]["deny"]]
-    except (OSError, ValueError, LookupError, TypeError):
-        return []  # Claude Code finds no rule in such a file either
 
 
 def session_fields(payload: Json) -> Json:
-    """A subagent shares its parent's id but not its context, so it is a session of its own."""
+    """Identify the session. A subagent has its own, since it does not share the context."""
     session = payload.get("session_id") or ""
     if agent := payload.get("agent_id"):
         name = payload.get("agent_type") or ""
@@ -95,7 +67,7 @@ def _duration(payload: Json) -> Json:
 
 
 def _texts(response: object) -> Iterator[str]:
-    """Each tool answers in a shape of its own."""
+    """Yield the texts in a response, whichever of the tools' shapes it has."""
     if isinstance(response, str) and response:
         yield response
     elif isinstance(response, list):

@@ -10,15 +10,24 @@ from elf.git.process import without_credentials
 from elf.git.repository import commit_id, merge_base
 from elf.git.trees import Blob
 from elf.git.worktree import uncommitted as uncommitted_entries
+from elf.hosts.table import wirings
 from elf.model.errors import ElfError, UsageError
 from elf.policy.budget import rules_size
 from elf.review.diff.behaviour import example_calls, outcomes, recorded_calls
 from elf.review.diff.guards import weakenings
 from elf.review.diff.report import EntryChange, PromptSize, Replay, Report, SettingChange, Weakening
-from elf.review.diff.sides import Files, Side, committed_files, entry_name, read_sides, with_changes
+from elf.review.diff.sides import (
+    HOST_CONFIGS,
+    Files,
+    Side,
+    committed_files,
+    entry_name,
+    read_sides,
+    with_changes,
+)
 from elf.review.diff.stale import stale_by_commits, stale_by_deletions
 from elf.syntax.yaml.writer import to_data
-from elf.workspace.config_files import HOST_CONFIGS, PROJECT_CONFIGS
+from elf.workspace.config_files import PROJECT_CONFIGS
 from elf.workspace.project import Workspace
 
 _DEEPEN = (
@@ -29,7 +38,7 @@ _DEEPEN = (
 def diff(
     workspace: Workspace, base: str | None = None, *, committed: bool = False, replay: bool = False
 ) -> Report:
-    """From `base` to HEAD. Unless `committed`, the work tree gets a report of its own."""
+    """Compare `base` with HEAD. Unless `committed`, the work tree gets a report of its own."""
     head = commit_id(workspace.require_top(), "HEAD")
     start = _start(workspace, base, head)
     before, after = committed_files(workspace, start), committed_files(workspace, head)
@@ -53,7 +62,7 @@ def compare(workspace: Workspace, before: Files, after: Files, *, replay: bool =
     known = {(problem.file, problem.code, problem.message) for problem in old.rulebook.problems}
     changed = {path for path, _ in before.items() ^ after.items() if not entry_name(path)}
     return Report(
-        weakened=[*_of_follow(workspace, old, new), *weakenings(old, new, tried)],
+        weakened=[*_follow_weakenings(workspace, old, new), *weakenings(old, new, tried)],
         outcomes=tried,
         entries=list(_entry_changes(old, new)),
         settings=list(_setting_changes(old, new)),
@@ -69,7 +78,7 @@ def compare(workspace: Workspace, before: Files, after: Files, *, replay: bool =
 
 
 def _start(workspace: Workspace, base: str | None, head: str | None) -> str | None:
-    """Where HEAD left `base`, so that what `base` has gained since is not taken for a removal."""
+    """Return the merge base, so that what `base` has gained since is not taken for a removal."""
     top = workspace.require_top()
     if base is not None:
         if (commit := commit_id(top, base)) is None:
@@ -89,7 +98,7 @@ def _start(workspace: Workspace, base: str | None, head: str | None) -> str | No
 def _uncommitted(
     workspace: Workspace, head: str | None, at_head: Files, *, replay: bool
 ) -> Report | None:
-    """Apart from the commits' report, so that neither can cancel a weakening in the other."""
+    """Report on the work tree apart from the commits, so neither cancels the other's weakening."""
     edits = _edits(workspace, at_head)
     files = with_changes(at_head, edits)
     stale = stale_by_deletions(workspace, head, files) if head else []
@@ -113,8 +122,8 @@ def _edits(workspace: Workspace, at_head: Files) -> dict[str, Blob | None]:
     return {name: blob for name, blob in edits.items() if name not in ignored}
 
 
-def _of_follow(workspace: Workspace, old: Side, new: Side) -> Iterator[Weakening]:
-    """Only the default branch has been through review."""
+def _follow_weakenings(workspace: Workspace, old: Side, new: Side) -> Iterator[Weakening]:
+    """Report a `follow` that leaves the default branch, the only one that has been reviewed."""
     was, now = old.rulebook.settings.follow, new.rulebook.settings.follow
     default = default_branch(workspace.require_top())
     name = (now or "").removeprefix("refs/").removeprefix("remotes/")
@@ -153,7 +162,9 @@ def _settings(side: Side) -> dict[str, Any]:
         source["url"] = without_credentials(source["url"])
         name = source.pop("name")
         settings |= {f"sources.{name}.{key}": value for key, value in source.items()}
-    return {**settings, "plugin": side.plugin is not None, **(side.plugin or {})}
+    for wiring in wirings().values():
+        settings |= wiring.options(side.files)
+    return settings
 
 
 def _prompt_size(side: Side) -> int:

@@ -1,0 +1,46 @@
+"""Start the engine as a host would, and check that ELF answers."""
+
+import json
+import re
+import shutil
+import subprocess
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from elf.hosts.diagnosis import Diagnosis, program_output
+from elf.model.version import PROTOCOL, VERSION
+
+INSTALL_ADVICE = "Put the `elf` of the elf-rules package first on the PATH of your agent."
+
+
+def check_engine(root: Path, command: Sequence[str]) -> Diagnosis:
+    shown = " ".join(command)
+    program = shutil.which(root / command[0] if re.search(r"[/\\]", command[0]) else command[0])
+    if program is None:
+        return Diagnosis("engine", "error", f"`{command[0]}` was not found.", INSTALL_ADVICE)
+    hello = json.dumps({"id": 1, "event": "hello", "protocol": PROTOCOL}) + "\n"
+    try:
+        output = program_output(
+            [program, *command[1:], "serve", "--project", str(root)], root, hello
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        return Diagnosis("engine", "error", f"`{shown}` gave no answer: {error}", INSTALL_ADVICE)
+    if (reply := _hello_reply(output)) is None:
+        said = output.strip().rpartition("\n")[2][:200] or "nothing"
+        message = f"`{shown}` ({program}) is another program, or a broken ELF. It said: {said}"
+        return Diagnosis("engine", "error", message, INSTALL_ADVICE)
+    message = f"`{shown}` ({program}) answers as ELF {reply['version']}."
+    if reply["version"] != VERSION:
+        return Diagnosis("engine", "warning", message, f"This one is {VERSION}: two are installed.")
+    return Diagnosis("engine", "ok", message)
+
+
+def _hello_reply(output: str) -> dict[str, Any] | None:
+    for line in output.splitlines():
+        with suppress(ValueError):
+            reply = json.loads(line)
+            if isinstance(reply, dict) and reply.get("protocol") and reply.get("version"):
+                return reply
+    return None
