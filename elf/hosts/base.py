@@ -2,7 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any, Protocol
 
 from elf.model.actions import Action
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from elf.hosts.wiring import Wiring
 
 Json = dict[str, Any]
+_READ_LIMIT = 1 << 20
 
 
 class Host:
@@ -66,3 +68,20 @@ class HookHost(SupportedHost):
     @abstractmethod
     def session_fields(self, payload: Json) -> Json:
         """Return the protocol's `session` for a payload, and a subagent's `parent` and `agent`."""
+
+
+def instruction_folders(workspace: Workspace, read: Sequence[str]) -> list[Path]:
+    """Return each folder from the top of the checkout down to the files in `read`."""
+    root = workspace.root
+    above = root.parents[: len(root.parts) - len(workspace.top.parts)]
+    below = (root / parent for path in read for parent in PurePosixPath(path).parents)
+    return list(dict.fromkeys([*above, root, *below]))
+
+
+def read_as_host(path: Path) -> str:
+    """Return a file's text as a host sees it, which is always as UTF-8, or "" if it has none."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(_READ_LIMIT).decode("utf-8-sig", errors="replace")
+    return ""

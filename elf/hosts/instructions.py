@@ -2,18 +2,14 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import cached_property, lru_cache
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from elf.hosts.base import Host
+from elf.hosts.base import Host, read_as_host
 from elf.hosts.contents import Contents
-from elf.syntax.encoding import decode
 from elf.workspace.paths import is_absolute
 from elf.workspace.project import Workspace
 from elf.workspace.stamps import stamp
-
-_READ_LIMIT = 1 << 20
 
 
 class LoadedInstructions:
@@ -38,26 +34,9 @@ class LoadedInstructions:
         return [_contents_of(path, stamp(path)) for path in self.paths]
 
 
-def instruction_folders(workspace: Workspace, read: Sequence[str]) -> list[Path]:
-    """Return each folder from the top of the checkout down to the files in `read`."""
-    root = workspace.root
-    above = root.parents[: len(root.parts) - len(workspace.top.parts)]
-    below = (root / parent for path in read for parent in PurePosixPath(path).parents)
-    return list(dict.fromkeys([*above, root, *below]))
-
-
-def read_text(path: Path) -> str:
-    """Return a file's text up to a size limit, or "" if it cannot be read."""
-    with suppress(OSError):
-        if path.is_file():
-            with path.open("rb") as file:
-                return decode(file.read(_READ_LIMIT))
-    return ""
-
-
 @lru_cache(maxsize=256)
 def _contents_of(path: Path, _stamp: str) -> Contents:
-    return Contents(read_text(path))
+    return Contents(read_as_host(path))
 
 
 class HostFiles(LoadedInstructions):

@@ -23,3 +23,8 @@ def host_named(name: str) -> Host:
 
 def wirings() -> dict[str, "Wiring"]:
     return {name: host.wiring() for name, host in HOSTS.items()}
+
+
+def team_configs() -> list[str]:
+    """Return the project paths of the hosts' config files that a team commits."""
+    return [name for wiring in wirings().values() for name in wiring.team_configs]

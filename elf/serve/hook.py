@@ -100,10 +100,8 @@ class _RunningHook:
         self.notices += reply.get("notices", ())
         if "error" in reply:
             self.notices.append(f"ELF skipped this hook: {reply['error']}")
-        if (
-            "context" in reply
-            and (head := self.host.truncate(reply["context"])) != reply["context"]
-        ):
+        context = reply.get("context", "")
+        if (head := self.host.truncate(context)) != context:
             reply["context"] = head[: max((m.end() for m in _BLOCK_END.finditer(head)), default=0)]
             self.notices.append(
                 f"ELF left out a block that is over the host's {self.host.max_chars:,} characters. "

@@ -27,12 +27,12 @@ _NO_PYTHON = "bash: python: command not found"
 
 
 @dataclass(frozen=True)
-class Speech:
+class DemoLine:
     speaker: Literal["scene", "user", "agent", "result", "elf", "notice"]
     text: str
 
 
-def play() -> Iterator[Speech]:
+def play() -> Iterator[DemoLine]:
     with tempfile.TemporaryDirectory(prefix="elf-demo-") as name:
         folder = Path(name).resolve()
         shutil.copytree(bundled("examples"), folder / "shipping")
@@ -41,7 +41,7 @@ def play() -> Iterator[Speech]:
         with Engine(workspace, options, host="demo") as engine:
             yield from _story(_Conversation(engine), workspace)
     if options["model"] == "none":
-        yield Speech(
+        yield DemoLine(
             "notice", "Recall ran on keywords. After `elf model pull` it uses meaning too."
         )
 
@@ -52,46 +52,48 @@ def _installed_model(workspace: Workspace) -> str:
         return str(model_status(Home.find(), catalog.rulebook().settings).path or "none")
 
 
-def _story(chat: "_Conversation", workspace: Workspace) -> Iterator[Speech]:
-    yield Speech("scene", "The team's golden rules are in every system prompt")
+def _story(chat: "_Conversation", workspace: Workspace) -> Iterator[DemoLine]:
+    yield DemoLine("scene", "The team's golden rules are in every system prompt")
     yield from chat.show(chat.ask("system"))
 
-    yield Speech("scene", "A memory comes up when it is relevant, and only then")
+    yield DemoLine("scene", "A memory comes up when it is relevant, and only then")
     yield from chat.prompt("UPS rejects the shipping label with error 120202")
     yield from chat.prompt("Thanks. Now rename that variable to something clearer")
 
-    yield Speech("scene", "Advice arrives with the file that it is about")
+    yield DemoLine("scene", "Advice arrives with the file that it is about")
     yield from chat.tool("read", paths=["db/migrations/0001_shipments.sql"])
 
-    yield Speech("scene", "Guards stop a command, but not text that only mentions it")
+    yield DemoLine("scene", "Guards stop a command, but not text that only mentions it")
     yield from chat.run("cd api && fly deploy --now")
     yield from chat.run('git commit -m "Explain why fly deploy is blocked"')
 
-    yield Speech("scene", "A rewrite turns a habit into the team's command")
+    yield DemoLine("scene", "A rewrite turns a habit into the team's command")
     yield from chat.run("npm i -D vitest")
 
-    yield Speech("scene", "A command fails, and a related one works: ELF notes the fix, privately")
+    yield DemoLine(
+        "scene", "A command fails, and a related one works: ELF notes the fix, privately"
+    )
     yield from chat.run("python -m carriers.ups --check", exit=127, output=_NO_PYTHON)
     yield from chat.run("python3 -m carriers.ups --check", output="ok")
 
-    yield Speech("scene", "In a new session the same error comes back, and so does the fix")
+    yield DemoLine("scene", "In a new session the same error comes back, and so does the fix")
     chat.session = "tuesday"
     yield from chat.run("python -m carriers.fedex --check", exit=127, output=_NO_PYTHON)
     yield from chat.run("python3 -m carriers.fedex --check", output="ok")
 
-    yield Speech("scene", "The lesson becomes a draft, and a person makes it the team's rule")
+    yield DemoLine("scene", "The lesson becomes a draft, and a person makes it the team's rule")
     yield from _accept_drafts(workspace)
     chat.session = "wednesday"
     yield from chat.run("python -m api.webhooks")
 
 
-def _accept_drafts(workspace: Workspace) -> Iterator[Speech]:
+def _accept_drafts(workspace: Workspace) -> Iterator[DemoLine]:
     with closing(Journal(workspace.home.journal)) as journal:
         review = Review(workspace, journal)
         for draft in review.drafts():
-            yield Speech("user", f"elf review --accept {draft.id}")
+            yield DemoLine("user", f"elf review --accept {draft.id}")
             entry = review.accept(draft)
-            yield Speech("result", f"Wrote {entry.file}\n{to_yaml(entry.body).rstrip()}")
+            yield DemoLine("result", f"Wrote {entry.file}\n{to_yaml(entry.body).rstrip()}")
 
 
 class _Conversation:
@@ -103,25 +105,25 @@ class _Conversation:
     def ask(self, event: str, **fields: Any) -> dict[str, Any]:
         return self._engine.handle({"event": event, "session": self.session, **fields})
 
-    def show(self, reply: dict[str, Any], field: str = "context") -> Iterator[Speech]:
-        yield from (Speech("notice", notice) for notice in reply.get("notices", ()))
-        yield Speech("elf", reply[field])
+    def show(self, reply: dict[str, Any], field: str = "context") -> Iterator[DemoLine]:
+        yield from (DemoLine("notice", notice) for notice in reply.get("notices", ()))
+        yield DemoLine("elf", reply[field])
 
-    def prompt(self, text: str) -> Iterator[Speech]:
-        yield Speech("user", text)
+    def prompt(self, text: str) -> Iterator[DemoLine]:
+        yield DemoLine("user", text)
         yield from self.show(self.ask("prompt", text=text))
 
-    def run(self, command: str, exit: int = 0, output: str = "") -> Iterator[Speech]:
+    def run(self, command: str, exit: int = 0, output: str = "") -> Iterator[DemoLine]:
         yield from self.tool("bash", command=command, exit=exit, output=output)
 
-    def tool(self, tool: str, **fields: Any) -> Iterator[Speech]:
+    def tool(self, tool: str, **fields: Any) -> Iterator[DemoLine]:
         call = {"call": str(next(self._calls)), "tool": tool, **fields}
-        yield Speech("agent", f"{tool}: {call.get('command') or call['paths'][0]}")
+        yield DemoLine("agent", f"{tool}: {call.get('command') or call['paths'][0]}")
         verdict = self.ask("before_tool", **call)
         if verdict["decision"] == "block":
             yield from self.show(verdict, "reason")
             return
         if call.get("output"):
-            yield Speech("result", call["output"])
+            yield DemoLine("result", call["output"])
         call["command"] = verdict.get("command", call.get("command"))
         yield from self.show(self.ask("after_tool", **call))

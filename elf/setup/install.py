@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from elf.compiler.overlay.versions import pending_settings
 from elf.hosts.table import HOSTS
 from elf.model.version import FORMAT
+from elf.settings.resolution import pending_settings
 from elf.workspace.changes import Change, content, refuse_outside
 from elf.workspace.config_files import ELF_CONFIGS
 from elf.workspace.project import Workspace

@@ -62,7 +62,9 @@ def test_each_hook_host_is_silent_on_a_bare_event(project, monkeypatch, capsys, 
 def test_the_hook_runner_imports_no_wiring_and_no_instruction_reader():
     code = "import sys, elf.serve.hook; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert [name for name in modules if name.endswith(("wiring", "instructions", "jsonc"))] == []
+    assert [
+        name for name in modules if name.endswith(("wiring", "instructions", "contents", "jsonc"))
+    ] == []
 
 
 def test_the_shim_has_the_default_timeout_that_diff_assumes():

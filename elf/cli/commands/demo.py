@@ -4,7 +4,7 @@ import click
 
 from elf.cli.options import json_option, project_option
 from elf.cli.output import print_json, say
-from elf.setup.demo import Speech, play
+from elf.setup.demo import DemoLine, play
 
 _MARGIN = 8
 _COLOURS = {"user": "blue", "agent": "magenta", "elf": "green", "notice": "yellow"}
@@ -31,7 +31,7 @@ def command(as_json: bool) -> None:
     say("\nTo start in your own project: elf init", bold=True)
 
 
-def _show(line: Speech) -> None:
+def _show(line: DemoLine) -> None:
     if line.speaker == "scene":
         say(f"\n{line.text}", bold=True)
         return

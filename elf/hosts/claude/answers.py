@@ -13,6 +13,10 @@ def _start(hook: Hook) -> Json:
     return _context(hook, "system")
 
 
+def _prompt(hook: Hook) -> Json:
+    return _context(hook, "prompt", text=hook.payload.get("prompt") or "")
+
+
 def _before_tool(hook: Hook) -> Json:
     call = call_fields(hook.payload)
     reply = hook.ask("before_tool", **call)
@@ -49,9 +53,7 @@ def _output(hook: Hook, **fields: object) -> Json:
 HANDLERS = {
     "SessionStart": _start,
     "SubagentStart": _start,
-    "UserPromptSubmit": lambda hook: _context(
-        hook, "prompt", text=hook.payload.get("prompt") or ""
-    ),
+    "UserPromptSubmit": _prompt,
     "PreToolUse": _before_tool,
     "PostToolUse": lambda hook: _context(hook, "after_tool", **success_fields(hook.payload)),
     "PostToolUseFailure": lambda hook: _context(hook, "after_tool", **failure_fields(hook.payload)),

@@ -5,8 +5,6 @@ import os
 import re
 from pathlib import Path
 
-from elf.syntax.encoding import decode
-
 TEAM_SETTINGS = ".claude/settings.json"
 _BASH_RULE = re.compile(r"Bash(?:\((.*)\))?", re.S)
 
@@ -27,6 +25,6 @@ def denied_commands(root: Path) -> list[str]:
 
 def _deny_rules(file: Path) -> list[str]:
     try:
-        return [str(rule) for rule in json.loads(decode(file.read_bytes()))["permissions"]["deny"]]
+        return [str(rule) for rule in json.loads(file.read_bytes())["permissions"]["deny"]]
     except (OSError, ValueError, LookupError, TypeError):
         return []  # Claude Code finds no rule in such a file either

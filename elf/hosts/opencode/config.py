@@ -52,9 +52,7 @@ def denied_commands(root: Path) -> list[str]:
                 for pattern, effect in _rules(block) if tool in ("bash", "*") else ():
                     # The last matching rule wins, so a catch-all ends all those before it.
                     rules = {**({} if pattern == "*" else rules), pattern: effect}
-    return [
-        key for key, effect in rules.items() if effect == "deny" or (effect == "ask" and key != "*")
-    ]
+    return [key for key, does in rules.items() if does == "deny" or (does == "ask" and key != "*")]
 
 
 def _rules(block: object) -> list[tuple[str, object]]:

@@ -40,10 +40,8 @@ class OpenCodeWiring(Wiring):
         return [HostFile(workspace, path, plugin_entries, _BLANK) for path in paths]
 
     def install(self, workspace: Workspace, *, is_global: bool) -> list[Change]:
-        folder, files = (
-            _shim_folder(workspace, is_global),
-            self.files(workspace, is_global=is_global),
-        )
+        folder = _shim_folder(workspace, is_global)
+        files = self.files(workspace, is_global=is_global)
         changes = [
             Change.to(folder / name, (shim.SHIPPED_SHIM / name).read_bytes())
             for name in shim.stale_shim_files(folder)

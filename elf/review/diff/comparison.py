@@ -10,21 +10,14 @@ from elf.git.process import without_credentials
 from elf.git.repository import commit_id, merge_base
 from elf.git.trees import Blob
 from elf.git.worktree import uncommitted as uncommitted_entries
-from elf.hosts.table import wirings
+from elf.hosts.table import team_configs, wirings
+from elf.hosts.wiring import Files
 from elf.model.errors import ElfError, UsageError
 from elf.policy.budget import rules_size
 from elf.review.diff.behaviour import example_calls, outcomes, recorded_calls
 from elf.review.diff.guards import weakenings
 from elf.review.diff.report import EntryChange, PromptSize, Replay, Report, SettingChange, Weakening
-from elf.review.diff.sides import (
-    HOST_CONFIGS,
-    Files,
-    Side,
-    committed_files,
-    entry_name,
-    read_sides,
-    with_changes,
-)
+from elf.review.diff.sides import Side, committed_files, entry_name, read_sides, with_changes
 from elf.review.diff.stale import stale_by_commits, stale_by_deletions
 from elf.syntax.yaml.writer import to_data
 from elf.workspace.config_files import PROJECT_CONFIGS
@@ -66,7 +59,7 @@ def compare(workspace: Workspace, before: Files, after: Files, *, replay: bool =
         outcomes=tried,
         entries=list(_entry_changes(old, new)),
         settings=list(_setting_changes(old, new)),
-        files=sorted(changed.difference(PROJECT_CONFIGS, HOST_CONFIGS)),
+        files=sorted(changed.difference(PROJECT_CONFIGS, team_configs())),
         problems=[p for p in new.rulebook.problems if (p.file, p.code, p.message) not in known],
         prompt=PromptSize(_prompt_size(old), _prompt_size(new), new.rulebook.settings.max_chars),
         replay=replayed,
@@ -109,7 +102,7 @@ def _uncommitted(
 
 def _edits(workspace: Workspace, at_head: Files) -> dict[str, Blob | None]:
     edits: dict[str, Blob | None] = {}
-    for name in (*uncommitted_entries(workspace), *HOST_CONFIGS):
+    for name in (*uncommitted_entries(workspace), *team_configs()):
         path, old = workspace.root / name, at_head.get(name)
         data = path.read_bytes() if path.is_file() and not path.is_symlink() else None
         if data is None:

@@ -10,17 +10,16 @@ from elf.compiler.sources import SourceFile
 from elf.compiler.tree import entry_files
 from elf.git.remotes import fetching
 from elf.git.trees import Blob, files_at
-from elf.hosts.table import wirings
+from elf.hosts.table import team_configs, wirings
 from elf.hosts.wiring import Files as Files
 from elf.model.entries import BUILTIN, Kind
 from elf.model.errors import ElfError
 from elf.model.rulebook import Parsed, Rulebook
 from elf.model.settings import Configuration, Settings
+from elf.review.diff.report import Weakening
 from elf.settings.resolution import project_settings
 from elf.workspace.config_files import PROJECT_CONFIGS
 from elf.workspace.project import ENTRIES_FOLDER, Workspace
-
-HOST_CONFIGS = tuple(name for wiring in wirings().values() for name in wiring.team_configs)
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ def committed_files(workspace: Workspace, revision: str | None) -> dict[str, Blo
         return {}
     return {
         path.removeprefix(prefix): fetching(top, blob)
-        for name in (ENTRIES_FOLDER, *HOST_CONFIGS)
+        for name in (ENTRIES_FOLDER, *team_configs())
         for path, blob in (files_at(top, revision, prefix + name) or {}).items()
     }
 
@@ -60,6 +59,12 @@ def read_sides(workspace: Workspace, before: Files, after: Files) -> tuple[Side,
         if key not in shared or Kind.of_name(file.name) is not Kind.MEMORY
     }
     return old.side(parsed), new.side(parsed)
+
+
+def unhookings(before: Side, after: Side) -> list[Weakening]:
+    """Return the changes to the hosts' config files that let calls bypass the guards."""
+    found = (wiring.unhookings(before.files, after.files) for wiring in wirings().values())
+    return [Weakening(name, reason) for pairs in found for name, reason in pairs]
 
 
 class _Unparsed:
