@@ -49,8 +49,8 @@ def parse_body(kind: Kind, document: Document, origin: str) -> tuple[Body | None
     if not isinstance(body, Rewrite) and not body.text.strip():
         part = document.nearest("text")
         problems.append(part.problem("missing-key", "`text` is empty.", "Say what the entry is."))
-    for path, code, message, suggestion in faults(body, origin):
-        problems.append(document.nearest(*path).problem(code, message, suggestion))
+    for keys, code, message, suggestion, severity in faults(body, origin):
+        problems.append(document.nearest(*keys).problem(code, message, suggestion, severity))
     return None if any(map(is_fatal, problems)) else body, problems
 
 

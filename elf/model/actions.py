@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from enum import StrEnum
+from typing import Any
 
 
 class Action(StrEnum):
@@ -13,6 +14,14 @@ class Action(StrEnum):
     @property
     def strictness(self) -> int:
         return list(Action).index(self)
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> Any:
+        """Validate it as a choice of words, so that a JSON Schema lists them in place."""
+        from pydantic_core import core_schema
+
+        words = core_schema.literal_schema([action.value for action in reversed(cls)])
+        return core_schema.no_info_after_validator_function(cls, words)
 
 
 def strictest(actions: Iterable[Action]) -> Action | None:

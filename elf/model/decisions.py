@@ -16,7 +16,7 @@ class Finding:
 
     @property
     def action(self) -> Action:
-        return Action(self.entry.body.action)
+        return self.entry.body.action
 
 
 @dataclass(frozen=True)

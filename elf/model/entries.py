@@ -4,6 +4,7 @@ from dataclasses import dataclass, fields
 from enum import StrEnum
 from typing import Annotated, Generic, Literal, TypeVar, get_args
 
+from elf.model.actions import Action
 from elf.model.fields import OneOrMany, Strings, Syntax, Validated
 
 MemoryType = Literal["semantic", "episodic", "procedural", "decision", "experiment"]
@@ -140,7 +141,7 @@ class Guard(_Common):
     text: str
     """The rule, as the model is told it."""
     when: Whens
-    action: Literal["block", "warn"] = "block"
+    action: Action = Action.BLOCK
     instead: str = ""
     """A safe alternative."""
     examples: Examples | None = None

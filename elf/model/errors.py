@@ -1,7 +1,7 @@
 """Errors that are expected, and so are shown as a message and never as a traceback."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Severity = Literal["error", "warning"]
 KeyPath = tuple[str | int, ...]  # the way from the top of an entry or a file to one value
@@ -15,9 +15,19 @@ class UsageError(ElfError):
     """The command or request itself is wrong."""
 
 
+class Fault(NamedTuple):
+    """Something wrong with a value of an entry. With its file and line, it becomes a Problem."""
+
+    keys: KeyPath  # with an index after each list, even where one item stands for the list
+    code: str
+    message: str
+    suggestion: str = ""
+    severity: Severity = "error"
+
+
 @dataclass(frozen=True)
 class Problem:
-    """A finding about a file. An error fails `elf check`; a warning does not."""
+    """Something wrong at a line of a file. An error fails `elf check`; a warning does not."""
 
     file: str  # relative to the project root when it lies inside
     line: int  # from 1

@@ -6,14 +6,14 @@ from typing import NamedTuple
 from elf.model.entries import Entry, Rewrite
 
 
-class Edit(NamedTuple):
+class SpanEdit(NamedTuple):
     start: int
     end: int
     text: str
     entry: Entry[Rewrite]
 
 
-def apply_edits(line: str, edits: Iterable[Edit]) -> str:
+def apply_edits(line: str, edits: Iterable[SpanEdit]) -> str:
     pieces, at = [], 0
     for edit in sorted(edits, key=lambda edit: edit.start):
         if edit.start >= at:  # a message may be mapped as a word of the command too

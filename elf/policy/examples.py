@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from elf.model.entries import Body, Entry, Example, Guard, Heuristic, Memory, Rewrite, When
-from elf.model.errors import KeyPath
+from elf.model.errors import Fault, KeyPath
 from elf.model.events import ToolCall
 from elf.model.rulebook import Rulebook
 from elf.policy import globs
+from elf.policy.conditions import conditions_of
+from elf.policy.conditions.base import Aspect
+from elf.policy.conditions.tools import example_tool
 from elf.policy.policy import Policy
-from elf.policy.validity import COMMAND_KEYS, Fault
 from elf.workspace.paths import project_path
 
 AnyBody = TypeVar("AnyBody", bound=Body)
@@ -52,10 +54,8 @@ def failures(entry: Entry[Body], root: Path, rulebook: Rulebook | None = None) -
 def fires(entry: Entry[Body], example: Example, root: Path) -> bool:
     body = entry.body
     if isinstance(body, Guard):
-        decision = Policy(Rulebook(guards=(_narrowed(entry, body),)), root).decide(
-            tool_call(example)
-        )
-        return bool(decision.blocks or decision.warnings)
+        policy = Policy(Rulebook(guards=(_narrowed(entry, body),)), root)
+        return bool(policy.decide(tool_call(example)).findings)
     if isinstance(body, Heuristic):
         policy = Policy(Rulebook(heuristics=(_narrowed(entry, body),)), root)
         if example.prompt and policy.advice_for_prompt(example.prompt):
@@ -86,7 +86,7 @@ def _resolved(given: str | Example, entry: Entry[Body]) -> Example:
     whens = entry.body.when if isinstance(entry.body, Guard | Heuristic) else ()
     if not isinstance(given, str):
         # A path that names no tool is touched by one that the trigger listens to.
-        tools = [tool for when in whens if when.paths for tool in when.tools if tool != "bash"]
+        tools = [t for when in whens if Aspect.FILE in _aspects(when) and (t := example_tool(when))]
         is_bare_path = given.path and not (given.tool or given.command)
         return replace(given, tool=tools[0]) if is_bare_path and tools else given
     readings = [reading for when in whens for reading in _readings(given, when)]
@@ -95,13 +95,18 @@ def _resolved(given: str | Example, entry: Entry[Body]) -> Example:
     return next(firing, readings[0] if readings else Example(prompt=given))
 
 
+def _aspects(when: When) -> set[Aspect]:
+    return {condition.looks_at for condition in conditions_of(when)}
+
+
 def _readings(text: str, when: When) -> Iterator[Example]:
-    tool = next((tool for tool in when.tools if tool != "bash"), "")
-    if when.prompt or when.keywords:
+    """Yield what a bare string may stand for, given what `when` looks at."""
+    tool, aspects = example_tool(when), _aspects(when)
+    if Aspect.MESSAGE in aspects:
         yield Example(prompt=text)
-    elif any(getattr(when, key) for key in COMMAND_KEYS) or not (when.paths or when.output):
+    elif Aspect.COMMAND in aspects or aspects <= {Aspect.CALL}:
         yield Example(command=text)
-    elif when.output:
+    elif Aspect.RESULT in aspects:
         yield Example(output=text, tool=tool)
     else:
         # `echo x > .env` is a command, but a path may have blanks too.

@@ -1,4 +1,4 @@
-"""The one door to triggers, guards and rewrites."""
+"""Apply a rulebook's heuristics, guards and rewrites to a prompt or a tool call."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -7,14 +7,14 @@ from pathlib import Path
 
 from elf.model.decisions import Decision, Finding
 from elf.model.entries import BUILTIN, Entry, Guard, Heuristic
-from elf.model.events import EDITING_TOOLS, ToolCall
+from elf.model.events import ToolCall
 from elf.model.rulebook import Rulebook
+from elf.policy.conditions.paths import WRITING_TOOLS
 from elf.policy.parsed_call import ParsedCall
 from elf.policy.rewriting import Rewriter, is_denied
 from elf.policy.triggers import Triggers
 from elf.shell.limits import TooComplexError
 
-WRITING_TOOLS = (*EDITING_TOOLS, "bash")
 _SUBJECT_CHARS = 200
 
 # In no file, so that nothing can switch it off: it stands in for every guard that went unasked.
@@ -30,43 +30,41 @@ UNCHECKED = Entry(
 
 
 class Policy:
-    """Cheap to build, and safe to share between threads: all that it keeps is derived lazily."""
+    """Judges prompts and calls. It derives all lazily, so it is cheap to build and thread-safe."""
 
     def __init__(self, rulebook: Rulebook, root: Path) -> None:
         self._rulebook = rulebook
         self._root = root
 
     def advice_for_prompt(self, text: str) -> list[Entry[Heuristic]]:
-        return self._heuristics.on_prompt(text)
+        return self._heuristics.on_prompt(text, self._root)
 
     def advice_for_tool(self, call: ToolCall) -> list[Entry[Heuristic]]:
         try:
-            firings = self._heuristics.on_call(ParsedCall(call, self._root))
+            matches = self._heuristics.on_call(ParsedCall(call, self._root))
         except TooComplexError:
-            firings = self._heuristics.on_call(ParsedCall(replace(call, command=""), self._root))
-        return [entry for entry, _ in firings]
+            matches = self._heuristics.on_call(ParsedCall(replace(call, command=""), self._root))
+        return [entry for entry, _, _ in matches]
 
     def decide(
         self, call: ToolCall, *, muted: Collection[str] = frozenset(), denied: Sequence[str] = ()
     ) -> Decision:
-        """`denied` holds the host's wildcard patterns for commands that it refuses."""
+        """Apply the guards and rewrites. `denied` has the host's patterns for refused commands."""
         try:
             return self._decide(ParsedCall(call, self._root), muted, denied)
         except TooComplexError as error:
             finding = Finding(UNCHECKED, call.command[:_SUBJECT_CHARS], str(error))
             return Decision((finding,) if self._rulebook.guards else ())
 
-    def _decide(
-        self, situation: ParsedCall, muted: Collection[str], denied: Sequence[str]
-    ) -> Decision:
-        findings = self._findings(situation, muted)
+    def _decide(self, call: ParsedCall, muted: Collection[str], denied: Sequence[str]) -> Decision:
+        findings = self._findings(call, muted)
         decision = _decision(findings)
         if decision.blocks or not self._rulebook.rewrites:
             return decision
-        rewritten = self._rewriter.rewrite(situation, muted)
-        if rewritten is None or is_denied(situation, denied):
+        rewritten = self._rewriter.rewrite(call, muted)
+        if rewritten is None or is_denied(call, denied):
             return decision
-        changed = ParsedCall(replace(situation.call, command=rewritten.command), self._root)
+        changed = ParsedCall(replace(call.raw, command=rewritten.command), self._root)
         both = _decision(findings + self._findings(changed, muted))
         if rewritten.mode == "apply":
             return both if both.blocks else replace(both, rewritten=rewritten)
@@ -75,11 +73,9 @@ class Policy:
         # What a guard would stop is never recommended.
         return both if rewritten.mode == "block" else decision
 
-    def _findings(self, situation: ParsedCall, muted: Collection[str]) -> list[Finding]:
-        firings = self._guards.on_call(situation)
-        return [
-            Finding(e, firing.subject, firing.detail) for e, firing in firings if e.id not in muted
-        ]
+    def _findings(self, call: ParsedCall, muted: Collection[str]) -> list[Finding]:
+        findings = (Finding(*match) for match in self._guards.on_call(call))
+        return [finding for finding in findings if finding.entry.id not in muted]
 
     @cached_property
     def _guards(self) -> Triggers[Guard]:

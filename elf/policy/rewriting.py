@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from elf.model.decisions import Rewritten
 from elf.model.entries import PROJECT, Entry, Rewrite, RewriteMode
-from elf.policy.edits import Edit, apply_edits
+from elf.policy.edits import SpanEdit, apply_edits
 from elf.policy.parsed_call import ParsedCall
 from elf.policy.patterns import has_any_flag
 from elf.policy.regexes import encode, found
@@ -36,10 +36,10 @@ class Rewriter:
         for mapping in sorted(mappings, key=_precedence):
             self._by_program[mapping.words[0]].append(mapping)
 
-    def rewrite(self, situation: ParsedCall, muted: Collection[str]) -> Rewritten | None:
+    def rewrite(self, call: ParsedCall, muted: Collection[str]) -> Rewritten | None:
         """A line has one mode: the strictest. Where some edits apply, the others are left out."""
-        line = situation.call.command
-        edits = _agreed((c, self._edits(c, situation, muted)) for c in situation.commands)
+        line = call.raw.command
+        edits = _agreed((c, self._edits(c, call, muted)) for c in call.commands)
         modes = {self._mode(edit.entry) for edit in edits}
         if not modes:
             return None
@@ -53,30 +53,30 @@ class Rewriter:
         body = entry.body
         return body.mode or ("apply" if body.target == "commit-message" else self._default_mode)
 
-    def _edits(self, command: Command, situation: ParsedCall, muted: Collection[str]) -> list[Edit]:
+    def _edits(self, command: Command, call: ParsedCall, muted: Collection[str]) -> list[SpanEdit]:
         def applies(entry: Entry[Rewrite]) -> bool:
             folders = entry.body.directory
             return entry.id not in muted and (
-                not folders or situation.is_under(situation.path(".", command.directory), folders)
+                not folders or call.is_under(call.directory(command), folders)
             )
 
         # In a container or under a package runner, the other program may well be missing.
         if not command.on_path or not command.argv or command.is_doubtful:
             return []
-        edits: list[Edit] = []
+        edits: list[SpanEdit] = []
         if command.program == "git" and (wordings := list(filter(applies, self._wordings))):
             edits += message_edits(command, wordings)
         for words, entry in self._by_program.get(command.argv[0], ()):
             starts = _starts(command, words)
             if starts and _takes(entry.body, command, len(words)) and applies(entry):
-                edits += _word_edits(situation.call.command, command, starts, words, entry)
+                edits += _word_edits(call.raw.command, command, starts, words, entry)
                 break
         return edits
 
 
-def _agreed(proposals: Iterable[tuple[Command, list[Edit]]]) -> list[Edit]:
+def _agreed(proposals: Iterable[tuple[Command, list[SpanEdit]]]) -> list[SpanEdit]:
     """A command in a loop or a function is met once for each run, and all must change alike."""
-    by_start: dict[int | None, list[Edit]] = {}
+    by_start: dict[int | None, list[SpanEdit]] = {}
     for command, edits in proposals:
         if command.argv and isinstance(program := command.argv[0], Argument):
             start = program.word.start
@@ -84,10 +84,10 @@ def _agreed(proposals: Iterable[tuple[Command, list[Edit]]]) -> list[Edit]:
     return [edit for edits in by_start.values() for edit in edits]
 
 
-def is_denied(situation: ParsedCall, patterns: Sequence[str]) -> bool:
+def is_denied(call: ParsedCall, patterns: Sequence[str]) -> bool:
     """Whether the host would refuse this line. A rewrite must not slip it past that rule."""
-    texts = {situation.call.command.strip()}
-    for command in situation.commands:
+    texts = {call.raw.command.strip()}
+    for command in call.commands:
         texts.update((command.source, " ".join(command.argv)))
     return any(found(_as_regex(each), encode(text)) for each in patterns for text in texts)
 
@@ -126,7 +126,7 @@ def _takes(rewrite: Rewrite, command: Command, length: int) -> bool:
 
 def _word_edits(
     line: str, command: Command, starts: list[int], words: list[str], entry: Entry[Rewrite]
-) -> Iterator[Edit]:
+) -> Iterator[SpanEdit]:
     """One edit for each word, paired from the right, so that what is between them stays too."""
     to = entry.body.to.split()
     # Quotes would end the string of a `bash -c '...'` around the command.
@@ -135,7 +135,7 @@ def _word_edits(
         return
     for start, word, text in zip(starts, words, _spread(to, len(words)), strict=True):
         if text != word:
-            yield Edit(start if text else start - 1, start + len(word), text, entry)
+            yield SpanEdit(start if text else start - 1, start + len(word), text, entry)
 
 
 def _spread(words: list[str], places: int) -> list[str]:

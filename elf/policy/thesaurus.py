@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from elf.model.entries import Entry, Rewrite
-from elf.policy.edits import Edit
+from elf.policy.edits import SpanEdit
 from elf.policy.keywords import is_boundary
 from elf.shell.commands import Argument, Command
 from elf.shell.syntax import Part, Simple, Substitution, Text
@@ -13,7 +13,7 @@ _TRAILER = re.compile(r"[A-Za-z][\w-]*: |\s+\S")  # or the continuation of one
 _NAME_CONTINUES = re.compile(r"\w[-./@]\w|.\\\w")  # as in mongo-db, db.py and src/db
 
 
-def message_edits(command: Command, entries: Sequence[Entry[Rewrite]]) -> Iterator[Edit]:
+def message_edits(command: Command, entries: Sequence[Entry[Rewrite]]) -> Iterator[SpanEdit]:
     if command.program != "git" or command.after(["commit"]) is None:
         return
     texts = list(_message_texts(command))
@@ -24,7 +24,7 @@ def message_edits(command: Command, entries: Sequence[Entry[Rewrite]]) -> Iterat
             stays_one_word = text.quoted or re.fullmatch(r"[\w.,:+-]+", replacement)
             whole = _is_whole(message, position + start, position + end)
             if text.start is not None and position + end <= body_end and stays_one_word and whole:
-                yield Edit(text.start + start, text.start + end, replacement, entry)
+                yield SpanEdit(text.start + start, text.start + end, replacement, entry)
         position += len(text.value)
 
 
@@ -79,7 +79,7 @@ def _trailers_start(message: str) -> int:
     return sum(map(len, lines[:start]))
 
 
-def _replacements(text: str, entries: Sequence[Entry[Rewrite]]) -> Iterator[Edit]:
+def _replacements(text: str, entries: Sequence[Entry[Rewrite]]) -> Iterator[SpanEdit]:
     # Text that already reads as some `to` is matched as well, so that it is stepped over.
     phrases: dict[str, Entry[Rewrite] | None] = {}
     for entry in entries:
@@ -92,7 +92,7 @@ def _replacements(text: str, entries: Sequence[Entry[Rewrite]]) -> Iterator[Edit
         if mapping := phrases.get(found[0].lower()):
             replacement = _in_case_of(found[0], mapping.body)
             if replacement != found[0]:
-                yield Edit(*found.span(), replacement, mapping)
+                yield SpanEdit(*found.span(), replacement, mapping)
 
 
 def _as_whole_word(phrase: str) -> str:

@@ -15,7 +15,7 @@ from elf.model.rulebook import Parsed, Rulebook
 from elf.model.settings import Configuration
 from elf.review.check.checker import clashes, misfits
 from elf.review.check.examples import failed_examples
-from elf.review.check.findings import Flaw, located
+from elf.review.check.locating import EntryFault, located
 from elf.review.check.references import duplicate_ids, unknown_superseded
 from elf.review.check.similar import near_duplicates_of
 from elf.review.check.text import text_problems
@@ -94,10 +94,10 @@ def _among_others(
     duplicates = duplicate_ids([*others, *parsed.entries])
     yield from (problem for problem in duplicates if problem.file == file.shown)
     after = _with_file(before, file, parsed)
-    known = {(flaw.entry.id, flaw.code) for flaw in clashes(before, root)}
-    flaws = [flaw for flaw in clashes(after, root) if (flaw.entry.id, flaw.code) not in known]
-    flaws += failed_examples(after, root, parsed.entries)
-    yield from located(flaws, root, {file.shown: data})
+    known = {(entry.id, fault.code) for entry, fault in clashes(before, root)}
+    faults = [(e, fault) for e, fault in clashes(after, root) if (e.id, fault.code) not in known]
+    faults += failed_examples(after, root, parsed.entries)
+    yield from located(faults, root, {file.shown: data})
 
 
 def _with_file(book: Rulebook, file: EntryFile, parsed: Parsed) -> Rulebook:
@@ -107,12 +107,12 @@ def _with_file(book: Rulebook, file: EntryFile, parsed: Parsed) -> Rulebook:
     return assemble([kept, parsed], configuration)
 
 
-def _once_saved(catalog: Catalog, file: EntryFile) -> list[Flaw]:
+def _once_saved(catalog: Catalog, file: EntryFile) -> list[EntryFault]:
     entries = catalog.entries()
     in_force = [entry for entry in entries if catalog.in_force(entry) and entry.origin != BUILTIN]
     saved = [entry for entry in in_force if entry.file == file.shown]
     return [
         *misfits(catalog, saved),
-        *(flaw for flaw in unknown_superseded(entries) if flaw.entry.file == file.shown),
+        *((e, fault) for e, fault in unknown_superseded(entries) if e.file == file.shown),
         *near_duplicates_of(saved, [entry for entry in in_force if entry.file != file.shown]),
     ]

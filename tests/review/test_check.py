@@ -270,5 +270,5 @@ def test_near_duplicates_are_found_without_comparing_every_pair(monkeypatch):
     monkeypatch.setattr(
         check_similar, "_say_the_same", lambda *two: compared.append(1) or compare(*two)
     )
-    assert "memories/3001" in [flaw.entry.id for flaw in check_similar.near_duplicates(entries)]
+    assert "memories/3001" in [entry.id for entry, _ in check_similar.near_duplicates(entries)]
     assert len(compared) < 50 * len(entries)

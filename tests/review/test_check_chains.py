@@ -2,19 +2,19 @@
 
 import pytest
 
-from elf.review.check.rewrites import rewrite_flaws
+from elf.review.check.rewrites import rewrite_faults
 from tests.policy.support import entries, pack
 
 MESSAGE = "target: commit-message"
 
 
-def flaws(*mappings):
+def faults(*mappings):
     rewrites = [
         entry
         for index, mapping in enumerate(mappings)
         for entry in entries(f"rewrites/r{index}", f"{{{mapping}}}")
     ]
-    return [(flaw.entry.id, flaw.code, flaw.severity) for flaw in rewrite_flaws(rewrites)]
+    return [(entry.id, fault.code, fault.severity) for entry, fault in rewrite_faults(rewrites)]
 
 
 @pytest.mark.parametrize(
@@ -27,7 +27,7 @@ def flaws(*mappings):
     ],
 )
 def test_a_result_that_would_change_again_is_a_warning(mappings):
-    assert flaws(*mappings) == [("rewrites/r0", "rewrite-chain", "warning")]
+    assert faults(*mappings) == [("rewrites/r0", "rewrite-chain", "warning")]
 
 
 @pytest.mark.parametrize(
@@ -40,9 +40,9 @@ def test_a_result_that_would_change_again_is_a_warning(mappings):
     ],
 )
 def test_a_result_that_stays_is_not(mappings):
-    assert flaws(*mappings) == []
+    assert faults(*mappings) == []
 
 
 @pytest.mark.parametrize("name", ["bun", "pnpm"])
 def test_the_packs_do_not_chain(name):
-    assert list(rewrite_flaws([*pack(name), *pack("uv")])) == []
+    assert list(rewrite_faults([*pack(name), *pack("uv")])) == []

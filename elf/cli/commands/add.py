@@ -5,13 +5,18 @@ import click
 from elf.cli.options import Decorator, json_option, pass_workspace, project_option
 from elf.cli.output import print_json, say, warn
 from elf.compiler.packs import Copied, add_pack, add_schemas, pack_names
+from elf.compiler.schemas import trigger_parameters
 from elf.compiler.writer import WhollyPrivateError, add_entry, body_from
-from elf.model.entries import GLOBAL, PROJECT, Kind, MemoryType, RewriteMode
+from elf.model.actions import Action
+from elf.model.entries import GLOBAL, KEY_SYNTAX, PROJECT, Kind, MemoryType, RewriteMode
 from elf.model.errors import UsageError
-from elf.policy.validity import PROMPT_KEYS
+from elf.policy.conditions import CONDITIONS
+from elf.policy.conditions.base import Aspect
 from elf.privacy.redaction import MARKER
 from elf.review.listing import entry_json
 from elf.workspace.project import Workspace
+
+_TRIGGER_KEYS = trigger_parameters()
 
 
 def _all_of(*decorators: Decorator) -> Decorator:
@@ -24,9 +29,9 @@ def _all_of(*decorators: Decorator) -> Decorator:
 
 
 def _many(flag: str, key: str, metavar: str, help: str) -> Decorator:
-    """A repeatable option that fills a list. The list's own key works as a flag too."""
+    """Make a repeatable option that fills a list. The list's own key works as a flag too."""
     flags = dict.fromkeys([flag, f"--{key.replace('_', '-')}".rstrip("-")])
-    return click.option(*flags, key, multiple=True, metavar=metavar, help=help)
+    return click.option(*filter(None, flags), key, multiple=True, metavar=metavar, help=help)
 
 
 def _choice(flag: str, choices: tuple[str, ...], help: str) -> Decorator:
@@ -48,20 +53,22 @@ _examples = _all_of(
     _many("--match", "match", "CASE", "An example on which it must fire."),
     _many("--skip", "skip", "CASE", "An example on which it must not."),
 )
-_tool_triggers = _all_of(
-    _many("--path", "paths", "GLOB", "A touched file matches."),
-    _many("--command", "command", "WORDS", "A command starts with these words."),
-    _many("--flag", "flags", "FLAG", "The command has any of these flags."),
-    _many("--all-flags", "all_flags", "FLAG", "It has all of these. Spellings: -r,--recursive."),
-    _many("--unless-flag", "unless_flags", "FLAG", "It has none of these."),
-    _many("--args", "args", "REGEX", "Found in one of its arguments."),
-    _many("--tool", "tools", "TOOL", "The tool is one of these."),
-    _many("--directory", "directory", "DIR", "The command runs at or under this folder."),
-)
-_TOOL_KEYS = (
-    *("command", "flags", "all_flags", "unless_flags", "args"),
-    *("output", "paths", "tools", "directory"),
-)
+
+
+def _triggers(*, guard: bool) -> Decorator:
+    """Make an option for each trigger key that this kind of entry can use."""
+    options = []
+    for key, schema in _TRIGGER_KEYS.items():
+        condition, note = CONDITIONS[key], " Spellings: -r,--recursive." * _is_nested(key)
+        if condition.looks_at.is_for_guards or not guard:
+            help = schema["description"] + note
+            options.append(_many(condition.option, key, KEY_SYNTAX[key].value, help))
+    return _all_of(*options)
+
+
+def _is_nested(key: str) -> bool:
+    """Return whether an item of the key may be a list, which an option writes with commas."""
+    return "anyOf" in _TRIGGER_KEYS[key]["anyOf"][0]
 
 
 @click.group()
@@ -88,10 +95,7 @@ def rule(workspace: Workspace, **given: Any) -> None:
 
 @command.command()
 @click.argument("text")
-@_many("--keyword", "keywords", "WORD", "A whole word or phrase in the user's message.")
-@_many("--prompt", "prompt", "REGEX", "Found in the user's message.")
-@_many("--output", "output", "REGEX", "Found in a tool's result.")
-@_all_of(_tool_triggers, _examples, _common)
+@_all_of(_triggers(guard=False), _examples, _common)
 def heuristic(workspace: Workspace, **given: Any) -> None:
     """Advice, given when its trigger holds.
 
@@ -126,8 +130,8 @@ def memory(workspace: Workspace, **given: Any) -> None:
 
 @command.command()
 @click.argument("text")
-@_tool_triggers
-@_choice("--action", ("block", "warn"), "Default: block.")
+@_triggers(guard=True)
+@_choice("--action", tuple(map(str, Action)), "Default: block.")
 @click.option("--instead", help="A safe alternative.")
 @_all_of(_examples, _common)
 def guard(workspace: Workspace, **given: Any) -> None:
@@ -203,12 +207,12 @@ def schemas(workspace: Workspace, is_global: bool, as_json: bool) -> None:
 
 
 def _with_when(given: dict[str, Any]) -> dict[str, Any]:
-    """A message and a tool call are never one event, so each gets a `when` of its own."""
-    given["all_flags"] = [spellings.split(",") for spellings in given["all_flags"]]
-    whens = [
-        {key: value for key in keys if (value := given.pop(key, None))}
-        for keys in (PROMPT_KEYS, _TOOL_KEYS)
-    ]
+    """Move the trigger options into a `when` for the message and another for the tool call."""
+    whens: tuple[dict[str, Any], ...] = ({}, {})
+    for key in _TRIGGER_KEYS:
+        if items := given.pop(key, None):
+            when = whens[CONDITIONS[key].looks_at is not Aspect.MESSAGE]
+            when[key] = [item.split(",") for item in items] if _is_nested(key) else items
     if not any(whens):
         raise UsageError("Say when it applies, with an option such as --command or --path.")
     return {**given, "when": [when for when in whens if when]}

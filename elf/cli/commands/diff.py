@@ -8,7 +8,7 @@ from elf.model.errors import UsageError
 from elf.review.diff.comparison import diff
 from elf.review.diff.formats import NO_CHANGE, markdown
 from elf.review.diff.outline import notes, outline, parts
-from elf.review.diff.report import Report
+from elf.review.diff.report import DiffReport
 from elf.workspace.project import Workspace
 
 
@@ -52,7 +52,7 @@ def command(
     sys.exit(int(strict and report.weakens))
 
 
-def _describe(report: Report) -> None:
+def _describe(report: DiffReport) -> None:
     for index, (scope, part) in enumerate(parts(report)):
         say("\n" * bool(index) + f"{scope}:", underline=True)
         sections = outline(part)

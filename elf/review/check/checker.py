@@ -6,20 +6,20 @@ from pathlib import Path
 from elf.compiler.catalog import Catalog
 from elf.compiler.freshness import Freshness
 from elf.model.entries import BUILTIN, PROJECT, Body, Entry
-from elf.model.errors import Problem
+from elf.model.errors import Fault, Problem
 from elf.model.progress import Progress
 from elf.model.rulebook import Rulebook
 from elf.policy.budget import fit_rules, rules_size
 from elf.review.check.examples import blocked_advice, failed_examples, failed_recall
 from elf.review.check.files import file_problems
-from elf.review.check.findings import Flaw, located
+from elf.review.check.locating import EntryFault, located
 from elf.review.check.references import (
     duplicate_ids,
     unknown_disabled,
     unknown_superseded,
     unmatched_globs,
 )
-from elf.review.check.rewrites import rewrite_flaws
+from elf.review.check.rewrites import rewrite_faults
 from elf.review.check.similar import near_duplicates
 from elf.review.check.templates import template_problems
 from elf.workspace.project import Workspace
@@ -36,28 +36,28 @@ def check(workspace: Workspace, progress: Progress | None = None) -> list[Proble
             *template_problems(workspace),
             *duplicate_ids(on_file),
             *unknown_disabled(workspace, catalog.rulebook().settings, {e.id for e in entries}),
-            *located(_flaws(catalog, on_file), workspace.root),
+            *located(_faults(catalog, on_file), workspace.root),
         ]
     return sorted(dict.fromkeys(problems), key=lambda problem: (problem.file, problem.line))
 
 
-def clashes(book: Rulebook, root: Path) -> Iterator[Flaw]:
+def clashes(book: Rulebook, root: Path) -> Iterator[EntryFault]:
     """What is wrong with entries together, though each may be fine alone."""
     yield from _over_budget(book)
     yield from blocked_advice(book, root)
-    yield from rewrite_flaws(book.rewrites)
+    yield from rewrite_faults(book.rewrites)
 
 
-def misfits(catalog: Catalog, in_force: Sequence[Entry[Body]]) -> Iterator[Flaw]:
+def misfits(catalog: Catalog, in_force: Sequence[Entry[Body]]) -> Iterator[EntryFault]:
     """Where these entries do not fit the project's files, or recall does not find them."""
     stale = list(_stale(catalog.workspace, in_force))
-    reported = {flaw.entry.id for flaw in stale}
+    reported = {entry.id for entry, _ in stale}
     yield from stale
     yield from unmatched_globs(catalog.workspace, (e for e in in_force if e.id not in reported))
     yield from failed_recall(catalog, in_force)
 
 
-def _flaws(catalog: Catalog, entries: Sequence[Entry[Body]]) -> Iterator[Flaw]:
+def _faults(catalog: Catalog, entries: Sequence[Entry[Body]]) -> Iterator[EntryFault]:
     book, root = catalog.rulebook(), catalog.workspace.root
     in_force = [entry for entry in entries if catalog.in_force(entry)]
     yield from clashes(book, root)
@@ -67,7 +67,7 @@ def _flaws(catalog: Catalog, entries: Sequence[Entry[Body]]) -> Iterator[Flaw]:
     yield from near_duplicates([entry for entry in in_force if entry.origin != BUILTIN])
 
 
-def _over_budget(book: Rulebook) -> Iterator[Flaw]:
+def _over_budget(book: Rulebook) -> Iterator[EntryFault]:
     budget, size = book.settings.max_chars, rules_size(book.rules)
     for rule in fit_rules(book.rules, budget)[1]:
         message = (
@@ -75,12 +75,12 @@ def _over_budget(book: Rulebook) -> Iterator[Flaw]:
             f"over the budget of {budget:,}."
         )
         advice = "Shorten the rules, make some of them heuristics, or raise `max_chars`."
-        yield Flaw(rule, (), "over-budget", message, advice)
+        yield rule, Fault((), "over-budget", message, advice)
 
 
-def _stale(workspace: Workspace, entries: Sequence[Entry[Body]]) -> Iterator[Flaw]:
+def _stale(workspace: Workspace, entries: Sequence[Entry[Body]]) -> Iterator[EntryFault]:
     freshness = Freshness(workspace)
     for entry in entries:
         if entry.origin == PROJECT and (note := freshness.note(entry)):
             advice = "If it still holds, update it. If not, remove it."
-            yield Flaw(entry, ("paths",), "stale", f"It {note}.", advice, "warning")
+            yield entry, Fault(("paths",), "stale", f"It {note}.", advice, "warning")

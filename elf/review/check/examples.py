@@ -2,28 +2,30 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from elf.compiler.catalog import Catalog
 from elf.model.entries import BUILTIN, GLOBAL, Body, Entry, Example, Memory
+from elf.model.errors import Fault
 from elf.model.events import ToolCall
 from elf.model.rulebook import Rulebook
 from elf.policy.examples import failures, fires
 from elf.policy.policy import Policy
 from elf.recall.models import load_model, model_status
-from elf.review.check.findings import Flaw
+from elf.review.check.locating import EntryFault
 
 _ONE_COMMAND = re.compile(r"`?((?:[a-z./~]|[A-Z_]+=)[^`]*)`?")  # and not a sentence
 
 
-def failed_examples(book: Rulebook, root: Path, entries: Sequence[Entry[Body]]) -> Iterator[Flaw]:
+def failed_examples(
+    book: Rulebook, root: Path, entries: Sequence[Entry[Body]]
+) -> Iterator[EntryFault]:
     for entry in entries:
         if entry.body.examples:
-            yield from (Flaw(entry, *fault) for fault in failures(entry, root, book))
+            yield from ((entry, fault) for fault in failures(entry, root, book))
 
 
-def failed_recall(catalog: Catalog, entries: Sequence[Entry[Body]]) -> Iterator[Flaw]:
+def failed_recall(catalog: Catalog, entries: Sequence[Entry[Body]]) -> Iterator[EntryFault]:
     """A memory's example prompts go through recall itself, among all the other memories."""
     cases = [(entry, *case) for entry in entries for case in _prompts(entry.body)]
     if not cases:
@@ -45,10 +47,11 @@ def failed_recall(catalog: Catalog, entries: Sequence[Entry[Body]]) -> Iterator[
             continue
         message = f"It is {'' if is_recalled else 'not '}recalled for the example {prompt!r}."
         advice = "Make its text more specific." if is_recalled else "Add such a wording to `cues`."
-        flaw = Flaw(entry, ("examples", key, index), "example-failed", message, advice)
+        fault = Fault(("examples", key, index), "example-failed", message, advice)
         # Without the model that the team uses, the result proves nothing.
-        is_conclusive = embedder or status.state == "off"
-        yield flaw if is_conclusive else replace(flaw, suggestion=status.note, severity="warning")
+        if not embedder and status.state != "off":
+            fault = fault._replace(suggestion=status.note, severity="warning")
+        yield entry, fault
 
 
 def _prompts(body: Body) -> Iterator[tuple[str, int, str]]:
@@ -59,7 +62,7 @@ def _prompts(body: Body) -> Iterator[tuple[str, int, str]]:
                     yield key, index, prompt
 
 
-def blocked_advice(book: Rulebook, root: Path) -> Iterator[Flaw]:
+def blocked_advice(book: Rulebook, root: Path) -> Iterator[EntryFault]:
     """A guard's `instead`, or a rewrite's result, that a guard would block."""
     guards = tuple(guard for guard in book.guards if guard.via != "head")
     policy = Policy(Rulebook(settings=book.settings, guards=guards), root)
@@ -74,11 +77,14 @@ def blocked_advice(book: Rulebook, root: Path) -> Iterator[Flaw]:
         command = _ONE_COMMAND.fullmatch(guard.body.instead)
         if command and (id := blocker(guard, command[1], folders)):
             message = f"Its `instead`, `{command[1]}`, is itself blocked by {id}."
-            yield Flaw(guard, ("instead",), "blocked-instead", message, "Offer an allowed command.")
+            yield (
+                guard,
+                Fault(("instead",), "blocked-instead", message, "Offer an allowed command."),
+            )
     for rewrite in (each for each in book.rewrites if each.body.target == "command"):
         if id := blocker(rewrite, rewrite.body.to, rewrite.body.directory):
             message = f"It rewrites into `{rewrite.body.to}`, which is blocked by {id}."
-            yield Flaw(rewrite, ("to",), "rewrite-blocked", message, "Change `to`, or the guard.")
+            yield rewrite, Fault(("to",), "rewrite-blocked", message, "Change `to`, or the guard.")
 
 
 def _binds(guard_origin: str, origin: str) -> bool:

@@ -11,11 +11,21 @@ from pathlib import Path
 
 from elf.compiler.parse import duplicate_id
 from elf.git.worktree import project_files
-from elf.model.entries import PROJECT, Body, Entry, Guard, Heuristic, Memory, superseded_ids
-from elf.model.errors import KeyPath, Problem
+from elf.model.entries import (
+    PROJECT,
+    Body,
+    Entry,
+    Guard,
+    Heuristic,
+    Memory,
+    superseded_ids,
+    trigger_keys,
+)
+from elf.model.errors import Fault, KeyPath, Problem
+from elf.model.fields import Syntax
 from elf.model.settings import Settings
 from elf.policy import globs
-from elf.review.check.findings import Flaw
+from elf.review.check.locating import EntryFault
 from elf.syntax.encoding import decode
 from elf.syntax.validate import closest
 from elf.syntax.yaml.reader import read_file
@@ -34,7 +44,7 @@ def duplicate_ids(entries: Iterable[Entry[Body]]) -> Iterator[Problem]:
             yield duplicate_id(entry, first)
 
 
-def unknown_superseded(entries: Sequence[Entry[Body]]) -> Iterator[Flaw]:
+def unknown_superseded(entries: Sequence[Entry[Body]]) -> Iterator[EntryFault]:
     known, count = {entry.id for entry in entries}, 0
     for entry in entries:
         if isinstance(entry.body, Memory):
@@ -44,8 +54,9 @@ def unknown_superseded(entries: Sequence[Entry[Body]]) -> Iterator[Flaw]:
                     near = closest(id, known - {entry.id}) if count <= _MAX_SUGGESTIONS else ""
                     message = f"`supersedes` names {id}, and no other entry has that id."
                     advice = near or "If that decision was deleted, take it out of the list."
-                    yield Flaw(
-                        entry, ("supersedes", index), "unknown-id", message, advice, "warning"
+                    yield (
+                        entry,
+                        Fault(("supersedes", index), "unknown-id", message, advice, "warning"),
                     )
 
 
@@ -72,7 +83,7 @@ def _place_of(workspace: Workspace, id: str) -> tuple[str, int]:
     return "ELF_DISABLE", 1
 
 
-def unmatched_globs(workspace: Workspace, entries: Iterable[Entry[Body]]) -> Iterator[Flaw]:
+def unmatched_globs(workspace: Workspace, entries: Iterable[Entry[Body]]) -> Iterator[EntryFault]:
     """Only the project's own: other entries serve many projects, and need not fit this one."""
     uses = [
         (entry, keys, glob)
@@ -96,7 +107,7 @@ def unmatched_globs(workspace: Workspace, entries: Iterable[Entry[Body]]) -> Ite
         if not is_matched(glob):
             advice = "Globs start at the project root. If the files are yet to come, all is well."
             message = f"The glob `{glob}` matches no file."
-            yield Flaw(entry, keys, "unmatched-glob", message, advice, "warning")
+            yield entry, Fault(keys, "unmatched-glob", message, advice, "warning")
 
 
 def _globs(body: Body) -> Iterator[tuple[KeyPath, str]]:
@@ -104,7 +115,9 @@ def _globs(body: Body) -> Iterator[tuple[KeyPath, str]]:
         yield from ((("paths", index), glob) for index, glob in enumerate(body.paths))
     elif isinstance(body, Guard | Heuristic):
         for number, when in enumerate(body.when):
-            yield from ((("when", number, "paths", i), glob) for i, glob in enumerate(when.paths))
+            for key in trigger_keys(Syntax.PATH):
+                for index, glob in enumerate(getattr(when, key)):
+                    yield ("when", number, key, index), glob
 
 
 def _matches_ignored(workspace: Workspace, glob: str) -> bool:

@@ -5,13 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from elf.model.entries import Entry, Rewrite
-from elf.review.check.findings import Flaw
+from elf.model.errors import Fault
+from elf.review.check.locating import EntryFault
 
 Words = tuple[str, ...]
 Index = dict[tuple[str, Words], list[Entry[Rewrite]]]  # by target, and by each `from`
 
 
-def rewrite_flaws(rewrites: Sequence[Entry[Rewrite]]) -> Iterator[Flaw]:
+def rewrite_faults(rewrites: Sequence[Entry[Rewrite]]) -> Iterator[EntryFault]:
     index: Index = defaultdict(list)
     for entry in rewrites:
         for source in dict.fromkeys(_words(entry.body, each) for each in entry.body.from_):
@@ -22,7 +23,7 @@ def rewrite_flaws(rewrites: Sequence[Entry[Rewrite]]) -> Iterator[Flaw]:
                     f"`{entry.body.to}` here, and `{rival.body.to}` there."
                 )
                 advice = "Remove one, or give them different `directory` or `operands`."
-                yield Flaw(entry, ("to",), "rewrite-conflict", message, advice)
+                yield entry, Fault(("to",), "rewrite-conflict", message, advice)
             earlier.append(entry)
     reported: set[str] = set()
     for entry in rewrites:
@@ -30,11 +31,11 @@ def rewrite_flaws(rewrites: Sequence[Entry[Rewrite]]) -> Iterator[Flaw]:
             reported.update(cycle)
             message = f"These rewrites form a cycle: {' -> '.join([*cycle, entry.id])}."
             advice = "Each undoes another, so keep only those that lead to the wanted words."
-            yield Flaw(entry, ("to",), "rewrite-cycle", message, advice)
+            yield entry, Fault(("to",), "rewrite-cycle", message, advice)
     yield from _chains([entry for entry in rewrites if entry.id not in reported], index)
 
 
-def _chains(rewrites: Sequence[Entry[Rewrite]], index: Index) -> Iterator[Flaw]:
+def _chains(rewrites: Sequence[Entry[Rewrite]], index: Index) -> Iterator[EntryFault]:
     """Only one rewrite is applied, so here a result would change again if it were sent again."""
     longer: Index = defaultdict(list)  # by each beginning of a `from`
     for (target, source), entries in index.items():
@@ -49,7 +50,7 @@ def _chains(rewrites: Sequence[Entry[Rewrite]], index: Index) -> Iterator[Flaw]:
                 f"to `{other.body.to}`. Rewrites do not chain."
             )
             advice = "Map straight to the words that you want."
-            yield Flaw(entry, ("to",), "rewrite-chain", message, advice, "warning")
+            yield entry, Fault(("to",), "rewrite-chain", message, advice, "warning")
 
 
 def _changes_result(entry: Entry[Rewrite], other: Entry[Rewrite]) -> bool:

@@ -6,7 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from elf.model.entries import Body, Entry, Guard, Rewrite
-from elf.review.check.findings import Flaw
+from elf.model.errors import Fault
+from elf.review.check.locating import EntryFault
 
 _OVERLAP = 0.75  # shared words, of all the words in either
 _CANDIDATES_PER_WORD = 8  # keeps the work linear when many entries share their rarest words
@@ -19,7 +20,7 @@ _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"(?=([{_UNSPACED}]{{2}}))|([^\W{_UNSPACED}]+)")
 
 
-def near_duplicates(entries: Sequence[Entry[Body]]) -> Iterator[Flaw]:
+def near_duplicates(entries: Sequence[Entry[Body]]) -> Iterator[EntryFault]:
     """Two texts that overlap this much must share one of their rarest words, so only those are
     indexed, and no entry is compared with all the others."""
     texts = [(each, _words(each.body)) for each in entries if not isinstance(each.body, Rewrite)]
@@ -33,19 +34,21 @@ def near_duplicates(entries: Sequence[Entry[Body]]) -> Iterator[Flaw]:
             if _say_the_same(words, its_words) and _serve_alike(entry.body, twin.body):
                 message = f"It is a near-duplicate of {twin.id}."
                 advice = "Merge them, or say how they differ."
-                yield Flaw(entry, ("text",), "near-duplicate", message, advice, "warning")
+                yield entry, Fault(("text",), "near-duplicate", message, advice, "warning")
                 break
         for word in rarest:
             holders[word].append(number)
 
 
-def near_duplicates_of(new: Sequence[Entry[Body]], others: Sequence[Entry[Body]]) -> Iterator[Flaw]:
+def near_duplicates_of(
+    new: Sequence[Entry[Body]], others: Sequence[Entry[Body]]
+) -> Iterator[EntryFault]:
     """For a few entries in a large store: most others are ruled out without being split."""
     if len(new) <= _FEW:
         wanted = [_words(entry.body) for entry in new]
         others = [each for each in others if _may_hold(each.body.text.casefold(), wanted)]
     files = {entry.file for entry in new}
-    return (flaw for flaw in near_duplicates([*others, *new]) if flaw.entry.file in files)
+    return ((e, fault) for e, fault in near_duplicates([*others, *new]) if e.file in files)
 
 
 def _may_hold(text: str, wanted: Sequence[frozenset[str]]) -> bool:

@@ -7,6 +7,7 @@ from pathlib import Path
 from elf.model.entries import BUILTIN, Body, Entry, Example, Guard, Rewrite
 from elf.model.events import ToolCall
 from elf.model.rulebook import Rulebook
+from elf.policy.conditions import conditions_of
 from elf.policy.examples import tool_call, trials
 from elf.policy.policy import Policy
 from elf.review.diff.report import Outcome, Outcomes, Verdict
@@ -26,7 +27,7 @@ def example_calls(before: Rulebook, after: Rulebook) -> list[ToolCall]:
         if has_changed or entry.origin != BUILTIN:
             examples += _examples(entry)
         if has_changed or isinstance(entry.body, Rewrite):
-            examples += _own_words(entry.body)
+            examples += _samples(entry.body)
     return list(dict.fromkeys(map(tool_call, examples)))
 
 
@@ -71,19 +72,14 @@ def _examples(entry: Entry[Body]) -> list[Example]:
     return [trial.example for trial in trials(entry)]
 
 
-def _own_words(body: Body) -> Iterator[Example]:
+def _samples(body: Body) -> Iterator[Example]:
     """Most entries have no examples, and a reviewer still wants to see what they do."""
     if isinstance(body, Guard) and not (body.examples and body.examples.match):
         for when in body.when:
-            flags = [*when.flags[:1], *(group[0] for group in when.all_flags if group)]
-            folder = next(iter(when.directory), "")
-            yield from (
-                Example(command=" ".join([c, *flags]), directory=folder) for c in when.command
-            )
-            yield from (
-                Example(path=p.replace("**", "*"), tool=next(iter(when.tools), ""))
-                for p in when.paths
-            )
+            samples: list[Example] = []
+            for condition in conditions_of(when):
+                samples = condition.samples(when, samples)
+            yield from samples
     elif isinstance(body, Rewrite) and not body.examples:
         for words in body.from_:
             command = f"{words} NAME" if body.operands == "required" else words
@@ -95,9 +91,9 @@ def _own_words(body: Body) -> Iterator[Example]:
 def _verdict(policy: Policy, call: ToolCall) -> Verdict:
     decision = policy.decide(call)
     rewritten = decision.rewritten
-    findings = decision.blocks if decision.blocked else decision.warnings
+    findings = (each for each in decision.findings if each.action is decision.action)
     return Verdict(
-        decision="block" if decision.blocked else "warn" if decision.warnings else "allow",
+        decision=decision.action or "allow",
         guards=tuple(dict.fromkeys(finding.entry.id for finding in findings)),
         rewrites=tuple(entry.id for entry in rewritten.entries) if rewritten else (),
         becomes=rewritten.command if rewritten else None,

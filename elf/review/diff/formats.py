@@ -6,14 +6,14 @@ from collections import Counter
 
 from elf.model.entries import Kind
 from elf.review.diff.outline import Quoted, notes, outline, parts
-from elf.review.diff.report import EntryChange, Report
+from elf.review.diff.report import DiffReport, EntryChange
 
 NO_CHANGE = "No change in behaviour."
 _COMMENT_LIMIT = 60_000  # GitHub refuses more than 65,536 characters
 _VERBS = {"added": "add", "changed": "change", "removed": "remove"}
 
 
-def markdown(report: Report) -> str:
+def markdown(report: DiffReport) -> str:
     """Others' text lies in code spans, where links, mentions, images and HTML do nothing."""
     lines = ["## ELF: what the agent will do differently", ""]
     for scope, part in parts(report):
@@ -31,7 +31,7 @@ def markdown(report: Report) -> str:
     return text
 
 
-def commit_message(report: Report) -> str:
+def commit_message(report: DiffReport) -> str:
     paragraphs = [subject(report)]
     for section in outline(report):
         lines = (_bullet("".join(line)) for line in section.lines)
@@ -46,7 +46,7 @@ def commit_message(report: Report) -> str:
     return "\n\n".join(paragraphs) + "\n"
 
 
-def subject(report: Report) -> str:
+def subject(report: DiffReport) -> str:
     """Such as "Add rules/money and remove guards/old"."""
     settings = ["change ELF's settings"] if report.settings else []
     named = [f"{_VERBS[change.change]} {change.id}" for change in report.entries]

@@ -7,21 +7,17 @@ from itertools import product
 
 from elf.compiler.assemble import in_scope
 from elf.model.entries import PROJECT, Entry, Guard, When
-from elf.model.fields import Strings
-from elf.policy.policy import WRITING_TOOLS
+from elf.policy.conditions import conditions_of, covers
 from elf.review.diff.report import Outcomes, Weakening
 from elf.review.diff.sides import Side
 from elf.review.diff.wiring import unhookings
-
-_STRICTNESS = ("allow", "warn", "block")
-_ANY_OF = ("prompt", "keywords", "flags", "args", "output", "paths", "tools", "directory")
 
 
 def weakenings(before: Side, after: Side, outcomes: Outcomes) -> list[Weakening]:
     escaped = defaultdict(list)
     for outcome in (*outcomes.newly_allowed, *outcomes.warned):
-        was, now = (_STRICTNESS.index(side.decision) for side in (outcome.before, outcome.after))
-        for id in outcome.before.guards if now < was else ():
+        is_milder = outcome.after.strictness < outcome.before.strictness
+        for id in outcome.before.guards if is_milder else ():
             escaped[id].append(outcome.subject)
     found = [*unhookings(before, after), *_of_unread_sources(before, after)]
     for guard in before.rulebook.guards:
@@ -32,43 +28,24 @@ def weakenings(before: Side, after: Side, outcomes: Outcomes) -> list[Weakening]
 
 
 def _is_upheld(guard: Entry[Guard], after: Side) -> bool:
-    """Under any name, so that guards can be renamed, split and joined."""
+    """Return whether guards as strict cover it. Any id counts, so it may be renamed or split."""
     if guard in after.rulebook.guards:
         return True
     triggers = [
         when
         for other in after.rulebook.guards
-        if other.body.action in ("block", guard.body.action)
+        if other.body.action.strictness >= guard.body.action.strictness
         for when in other.body.when
     ]
-    return all(
-        any(_covers(new, replace(old, command=command, paths=paths)) for new in triggers)
-        for old in guard.body.when
-        for command, paths in product(_singly(old.command), _singly(old.paths))
-    )
+    cases = (case for when in guard.body.when for case in _cases(when))
+    return all(any(covers(new, case) for new in triggers) for case in cases)
 
 
-def _singly(items: Strings) -> list[Strings]:
-    return [(item,) for item in items] or [()]
-
-
-def _covers(new: When, old: When) -> bool:
-    """Whether `new` is sure to hold wherever `old` does."""
-    for key in _ANY_OF:
-        allowed, needed = set(getattr(new, key)), set(getattr(old, key))
-        if allowed and not (needed and needed <= allowed):
-            return False
-    # Paths alone guard only writes, so naming no tool does not mean every tool.
-    if new.paths and not new.tools and not set(old.tools).issubset(WRITING_TOOLS):
-        return False
-    words = old.command[0].split() if old.command else []
-    starts = (start.split() for start in new.command)
-    return (
-        (not new.command or any(words[: len(start)] == start for start in starts))
-        and all(any(set(had) <= set(group) for had in old.all_flags) for group in new.all_flags)
-        and set(new.unless_flags) <= set(old.unless_flags)
-        and set(new.builtin) <= set(old.builtin)
-    )
+def _cases(when: When) -> Iterator[When]:
+    """Split `when` into narrower ones that together hold wherever it does."""
+    split = [each for each in conditions_of(when) if each.is_split_in_diff]
+    for items in product(*(each.value(when) for each in split)):
+        yield replace(when, **{each.key: (item,) for each, item in zip(split, items, strict=True)})
 
 
 def _reason(guard: Entry[Guard], after: Side) -> str:
@@ -82,8 +59,8 @@ def _reason(guard: Entry[Guard], after: Side) -> str:
     if now := next((entry.body for entry in book.on_file if entry.id == guard.id), None):
         if not now.enabled:
             return "switched off by `enabled: false`"
-        if isinstance(now, Guard) and (guard.body.action, now.action) == ("block", "warn"):
-            return "now only warns"
+        if isinstance(now, Guard) and now.action.strictness < guard.body.action.strictness:
+            return f"now only {now.action}s"
         return "its `when` may match less"
     if any(each.file == guard.file and each.severity == "error" for each in book.problems):
         return "its file is broken"

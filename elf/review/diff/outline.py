@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import Any
 
 from elf.model.entries import Kind
-from elf.review.diff.report import EntryChange, Outcome, Outcomes, Report, Verdict, Weakening
+from elf.review.diff.report import DiffReport, EntryChange, Outcome, Outcomes, Verdict, Weakening
 
 _MAX_LINES = 30  # of a section, or of a list in it; `--json` has all
 _MAX_CHARS = 400
@@ -22,16 +22,16 @@ Line = tuple[str, ...]
 
 
 @dataclass(frozen=True)
-class Section:
+class OutlineSection:
     heading: str
     lines: list[Line]
     is_alarming: bool = False
 
 
-def outline(report: Report) -> list[Section]:
+def outline(report: DiffReport) -> list[OutlineSection]:
     """Weakened guards first, and never cut short. Empty when nothing behaves differently."""
     sections = [
-        Section("Weakened guards", list(_weakened(report.weakened)), is_alarming=True),
+        OutlineSection("Weakened guards", list(_weakened(report.weakened)), is_alarming=True),
         *_outcomes(report.outcomes, ""),
         _section("Entries", [_entry(change) for change in report.entries]),
         _section(
@@ -49,13 +49,13 @@ def outline(report: Report) -> list[Section]:
         replayed = [each for each in _outcomes(report.replay.outcomes, "Replay: ") if each.lines]
         count = f"{report.replay.commands:,} of your recorded commands were tried"
         sections += [
-            Section("Replay", [(count + ("" if replayed else "; none fares differently"),)])
+            OutlineSection("Replay", [(count + ("" if replayed else "; none fares differently"),)])
         ]
         sections += replayed
     return [section for section in sections if section.lines]
 
 
-def parts(report: Report) -> list[tuple[str, Report]]:
+def parts(report: DiffReport) -> list[tuple[str, DiffReport]]:
     """The commits' report and the work tree's, each with words for what it compares."""
     base, head = (commit[:10] if commit else "" for commit in (report.base, report.head))
     found = [(f"From {base} to {head}" if head else "No commits yet", report)]
@@ -68,13 +68,13 @@ def parts(report: Report) -> list[tuple[str, Report]]:
     return edits + found if report.uncommitted.weakened and not report.weakened else found + edits
 
 
-def notes(report: Report) -> list[str]:
+def notes(report: DiffReport) -> list[str]:
     return list(dict.fromkeys(note for _, part in parts(report) for note in part.notes))
 
 
-def _section(heading: str, lines: list[Line]) -> Section:
+def _section(heading: str, lines: list[Line]) -> OutlineSection:
     more = [(f"and {len(lines) - _MAX_LINES:,} more",)] if len(lines) > _MAX_LINES else []
-    return Section(heading, lines[:_MAX_LINES] + more)
+    return OutlineSection(heading, lines[:_MAX_LINES] + more)
 
 
 def _weakened(weakened: list[Weakening]) -> Iterator[Line]:
@@ -90,7 +90,7 @@ def _weakened(weakened: list[Weakening]) -> Iterator[Line]:
             yield _quoted(each.id), f": {reason}", *through
 
 
-def _outcomes(outcomes: Outcomes, prefix: str) -> list[Section]:
+def _outcomes(outcomes: Outcomes, prefix: str) -> list[OutlineSection]:
     return [
         _section(f"{prefix}Newly blocked", [_by(o, o.after, "by") for o in outcomes.newly_blocked]),
         _section(f"{prefix}Newly allowed", [_allowed(each) for each in outcomes.newly_allowed]),
@@ -149,7 +149,7 @@ def _entry(change: EntryChange) -> Line:
     return tuple(line)
 
 
-def _prompt(report: Report) -> Iterator[Line]:
+def _prompt(report: DiffReport) -> Iterator[Line]:
     size = report.prompt
     if size.before != size.after:
         over = f", over the limit of {size.limit:,}" if size.after > size.limit else ""

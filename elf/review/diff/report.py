@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from elf.model.actions import Action
 from elf.model.entries import Kind, RewriteMode
 from elf.model.errors import Problem
 
@@ -18,11 +19,15 @@ class Weakening:
 class Verdict:
     """What one side does with a command or a file write."""
 
-    decision: Literal["allow", "warn", "block"]
+    decision: Action | Literal["allow"]
     guards: tuple[str, ...] = ()
     rewrites: tuple[str, ...] = ()
     becomes: str | None = None
     mode: RewriteMode | None = None
+
+    @property
+    def strictness(self) -> int:
+        return -1 if self.decision == "allow" else self.decision.strictness
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,7 +84,7 @@ class PromptSize:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Report:
+class DiffReport:
     base: str | None = None  # commit ids
     head: str | None = None
     weakened: list[Weakening]
@@ -92,8 +97,11 @@ class Report:
     stale: list[Stale] = field(default_factory=list)
     replay: Replay | None = None
     notes: list[str] = field(default_factory=list)
-    uncommitted: "Report | None" = None  # from HEAD to the work tree
+    uncommitted: "DiffReport | None" = None  # from HEAD to the work tree
 
     @property
     def weakens(self) -> bool:
         return bool(self.weakened or (self.uncommitted and self.uncommitted.weakened))
+
+
+Report = DiffReport

@@ -1,0 +1,100 @@
+"""The contract of a trigger key, and the subject on which a key is judged."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from enum import IntEnum, auto
+from typing import Any, NamedTuple
+
+from elf.model.entries import Example, When
+from elf.model.errors import Fault, KeyPath
+from elf.policy.parsed_call import ParsedCall
+from elf.policy.values import Check, bad_regex, empty, item_faults
+from elf.shell.commands import Command
+
+
+class Aspect(IntEnum):
+    """What a key looks at. A `when` is judged once for each of the first that it looks at."""
+
+    MESSAGE = auto()
+    COMMAND = auto()  # each command of a command line
+    FILE = auto()  # each file that the call, or the command, touches
+    RESULT = auto()
+    CALL = auto()  # the call as a whole, and the state in which it is made
+
+    @property
+    def is_for_guards(self) -> bool:
+        """Return whether it is known before a tool runs, which is when a guard decides."""
+        return self not in (Aspect.MESSAGE, Aspect.RESULT)
+
+
+class Subject(NamedTuple):
+    """A message or a call, perhaps narrowed to one command and one file."""
+
+    call: ParsedCall
+    search: Callable[["RegexCondition", tuple[str, ...]], set[str]]  # the key's regexes in texts
+    path_tools: Collection[str] = ()  # whose files count for a `when` that names no tool
+    message: str = ""
+    command: Command | None = None
+    path: str = ""
+    is_read: bool = False  # the command only reads `path`
+
+
+class Condition(ABC):
+    """One key of `When`. Its methods get the whole `when`, since a key may qualify another."""
+
+    key: str  # the field, which has the key's description and its `Syntax`
+    looks_at: Aspect
+    checks: tuple[Check, ...] = ()  # for each item of the value
+    option: str = ""  # a name for `elf add`, besides the key's own
+    is_split_in_diff = False  # whether a different guard may cover each item
+
+    def value(self, when: When) -> Any:
+        return getattr(when, self.key)
+
+    @abstractmethod
+    def holds(self, when: When, subject: Subject) -> bool | str:
+        """Return whether the key holds. A sentence that says why may stand for True."""
+
+    def covers(self, new: When, old: When) -> bool:
+        """Return whether `new`'s value is sure to hold wherever `old`'s does. Both have one."""
+        return bool(self.value(new) == self.value(old))
+
+    def faults(self, when: When, at: KeyPath) -> Iterator[Fault]:
+        """Yield what is wrong with the value, which lies at `at` in the entry."""
+        return item_faults(self.value(when), at, *self.checks)
+
+    def conflict(self, when: When, given: Sequence["Condition"]) -> tuple[str, str] | None:
+        """Return a reason and a suggestion if the key can never hold with the `given` ones."""
+        return None
+
+    def index_keys(self, when: When) -> Collection[Hashable]:
+        """Return keys of which `lookup_keys` has one wherever this holds, or none if unindexed."""
+        return ()
+
+    def lookup_keys(self, subject: Subject) -> Iterable[Hashable]:
+        return ()
+
+    def samples(self, when: When, so_far: list[Example]) -> list[Example]:
+        """Extend the calls that `elf diff` makes up for a guard that has no examples."""
+        return so_far
+
+
+class AnyOf(Condition):
+    """A list that holds if any item does, so that more items cover fewer."""
+
+    def covers(self, new: When, old: When) -> bool:
+        return set(self.value(new)) >= set(self.value(old))
+
+
+class RegexCondition(AnyOf):
+    """A list of regexes. Those of all entries are searched for in one pass."""
+
+    checks: tuple[Check, ...] = (bad_regex, empty)
+    ignore_case = True
+
+    @abstractmethod
+    def texts(self, subject: Subject) -> tuple[str, ...]:
+        """Return the texts in which to search."""
+
+    def holds(self, when: When, subject: Subject) -> bool:
+        return not subject.search(self, self.texts(subject)).isdisjoint(self.value(when))

@@ -1,0 +1,115 @@
+"""`command`, the three flag keys and `args`: conditions on the words of one command."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from elf.model.entries import Example, When
+from elf.policy.conditions.base import AnyOf, Aspect, Condition, RegexCondition, Subject
+from elf.policy.patterns import has_any_flag, pattern
+from elf.policy.values import bad_command, bad_flag, bad_regex
+from elf.shell.commands import Command
+
+
+class Words(Condition):
+    key = "command"
+    looks_at = Aspect.COMMAND
+    checks = (bad_command,)
+    is_split_in_diff = True
+
+    def holds(self, when: When, subject: Subject) -> bool:
+        return bool(subject.command and _ends(when, subject.command))
+
+    def covers(self, new: When, old: When) -> bool:
+        starts = [text.split() for text in new.command]
+        return all(any(text.split()[: len(s)] == s for s in starts) for text in old.command)
+
+    def index_keys(self, when: When) -> set[tuple[str, str]]:
+        patterns = map(pattern, when.command)
+        return {(p.program, "".join(p.words[-1:]).removeprefix("./")) for p in patterns}
+
+    def lookup_keys(self, subject: Subject) -> list[tuple[str, str]]:
+        if not (command := subject.command):
+            return []
+        words = dict.fromkeys(("", *(arg.removeprefix("./") for arg in command.args)))
+        return [(command.program, word) for word in words]
+
+    def samples(self, when: When, so_far: list[Example]) -> list[Example]:
+        return [*so_far, *(Example(command=text) for text in when.command)]
+
+
+class _FlagCondition(Condition):
+    """The flag keys are judged together, as they must hold after the same words of `command`."""
+
+    looks_at = Aspect.COMMAND
+    checks = (bad_flag,)
+
+    def holds(self, when: When, subject: Subject) -> bool:
+        return subject.command is not None and any(
+            not has_any_flag(flags, when.unless_flags)
+            and all(has_any_flag(flags, spellings) for spellings in _required(when))
+            for flags in map(subject.command.flags, _ends(when, subject.command))
+        )
+
+    def index_keys(self, when: When) -> set[str]:
+        flags = next(iter(_required(when)), ())
+        # A command has -rf also when it has -r and -f.
+        return {*flags, *(flag[:2] for flag in flags if not flag.startswith("--"))}
+
+    def lookup_keys(self, subject: Subject) -> frozenset[str]:
+        return subject.command.flags() if subject.command else frozenset()
+
+
+class Flags(_FlagCondition, AnyOf):
+    key = "flags"
+    option = "--flag"
+
+    def samples(self, when: When, so_far: list[Example]) -> list[Example]:
+        return _with_flags(so_far, when.flags[:1])
+
+
+class AllFlags(_FlagCondition):
+    key = "all_flags"
+
+    def covers(self, new: When, old: When) -> bool:
+        return all(any(set(had) <= set(group) for had in old.all_flags) for group in new.all_flags)
+
+    def samples(self, when: When, so_far: list[Example]) -> list[Example]:
+        return _with_flags(so_far, [spellings[0] for spellings in when.all_flags if spellings])
+
+
+class UnlessFlags(_FlagCondition):
+    key = "unless_flags"
+    option = "--unless-flag"
+
+    def covers(self, new: When, old: When) -> bool:
+        return set(new.unless_flags) <= set(old.unless_flags)
+
+    def conflict(self, when: When, given: Sequence[Condition]) -> tuple[str, str] | None:
+        if any(set(spellings) <= set(when.unless_flags) for spellings in _required(when)):
+            return "it needs a flag that it also rules out", "Remove one."
+        return None
+
+
+class Args(RegexCondition):
+    key = "args"
+    looks_at = Aspect.COMMAND
+    checks = (bad_regex,)
+    ignore_case = False
+
+    def texts(self, subject: Subject) -> tuple[str, ...]:
+        return tuple(subject.command.args) if subject.command else ()
+
+
+def _ends(when: When, command: Command) -> list[int]:
+    """Return the argument position that follows each matching item of `command`."""
+    ends = [pattern(text).end_in(command) for text in when.command] or [0]
+    return [end for end in ends if end is not None]
+
+
+def _required(when: When) -> list[tuple[str, ...]]:
+    """Return the groups of flags of which the command needs one each."""
+    return [spellings for spellings in (when.flags, *when.all_flags) if spellings]
+
+
+def _with_flags(examples: list[Example], flags: Sequence[str]) -> list[Example]:
+    return [replace(e, command=" ".join([e.command, *flags])) for e in examples if e.command]
