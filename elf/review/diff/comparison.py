@@ -16,7 +16,14 @@ from elf.model.errors import ElfError, UsageError
 from elf.policy.budget import rules_size
 from elf.review.diff.behaviour import example_calls, outcomes, recorded_calls
 from elf.review.diff.guards import weakenings
-from elf.review.diff.report import EntryChange, PromptSize, Replay, Report, SettingChange, Weakening
+from elf.review.diff.report import (
+    DiffReport,
+    EntryChange,
+    PromptSize,
+    Replay,
+    SettingChange,
+    Weakening,
+)
 from elf.review.diff.sides import Side, committed_files, entry_name, read_sides, with_changes
 from elf.review.diff.stale import stale_by_commits, stale_by_deletions
 from elf.syntax.yaml.writer import to_data
@@ -30,7 +37,7 @@ _DEEPEN = (
 
 def diff(
     workspace: Workspace, base: str | None = None, *, committed: bool = False, replay: bool = False
-) -> Report:
+) -> DiffReport:
     """Compare `base` with HEAD. Unless `committed`, the work tree gets a report of its own."""
     head = commit_id(workspace.require_top(), "HEAD")
     start = _start(workspace, base, head)
@@ -44,7 +51,9 @@ def diff(
     )
 
 
-def compare(workspace: Workspace, before: Files, after: Files, *, replay: bool = False) -> Report:
+def compare(
+    workspace: Workspace, before: Files, after: Files, *, replay: bool = False
+) -> DiffReport:
     old, new = read_sides(workspace, before, after)
     books = old.rulebook, new.rulebook
     tried = outcomes(*books, workspace.root, dict.fromkeys(example_calls(*books)))
@@ -54,7 +63,7 @@ def compare(workspace: Workspace, before: Files, after: Files, *, replay: bool =
         replayed = Replay(len(calls), outcomes(*books, workspace.root, calls))
     known = {(problem.file, problem.code, problem.message) for problem in old.rulebook.problems}
     changed = {path for path, _ in before.items() ^ after.items() if not entry_name(path)}
-    return Report(
+    return DiffReport(
         weakened=[*_follow_weakenings(workspace, old, new), *weakenings(old, new, tried)],
         outcomes=tried,
         entries=list(_entry_changes(old, new)),
@@ -90,7 +99,7 @@ def _start(workspace: Workspace, base: str | None, head: str | None) -> str | No
 
 def _uncommitted(
     workspace: Workspace, head: str | None, at_head: Files, *, replay: bool
-) -> Report | None:
+) -> DiffReport | None:
     """Report on the work tree apart from the commits, so neither cancels the other's weakening."""
     edits = _edits(workspace, at_head)
     files = with_changes(at_head, edits)
