@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from elf.model.hits import Hit
 from elf.model.learnings import Learning, Observation
 from elf.policy import globs
+from elf.recall.opening import open_recall
 from elf.store import observations
 from elf.store.corpus import Corpus, Document
 from elf.store.journal import Journal
@@ -97,10 +98,9 @@ def learned_index(learnings: Learnings, embedder: "Embedder | None") -> "Index":
 def search_learnings(
     learnings: Learnings, query: str, limit: int, embedder: "Embedder | None" = None
 ) -> list[tuple[Learning, Hit]]:
-    from elf.recall.ranking import Recall
-
     index_learnings(learnings)
-    hits = Recall([learned_index(learnings, embedder)], embedder).search(query, limit)
+    corpus = learned_corpus(learnings.journal)
+    hits = open_recall(corpus, embedder, learnings.project).search(query, limit)
     found = learnings.get(hit.id for hit in hits)
     return [(found[hit.id], hit) for hit in hits if hit.id in found]
 
@@ -109,12 +109,8 @@ def search_observations(
     journal: Journal, project: str, query: str, limit: int
 ) -> list[tuple[Observation, Hit]]:
     """Search observations by keyword, and return one of each set of duplicates."""
-    from elf.recall.index import Index
-    from elf.recall.ranking import Recall
-
     _index_for(journal, project, query)
-    index = Index(observed_corpus(journal), None, project)
-    hits = Recall([index], None).search(query, limit * 10)
+    hits = open_recall(observed_corpus(journal), None, project).search(query, limit * 10)
     found = observations.Observations(journal, project).by_number(int(hit.id) for hit in hits)
     distinct: dict[object, tuple[Observation, Hit]] = {}
     for hit in hits:

@@ -79,8 +79,7 @@ class _Walk:
 
     def _run(self, statement: Statement, scope: Scope, stdin: str | None) -> str:
         outer = self._joins
-        if any(statement.joins):
-            self._joins = statement.joins.within(outer)
+        self._joins = statement.joins.within(outer)
         output = self._dispatch(statement, scope, stdin)
         self._joins = outer
         return output

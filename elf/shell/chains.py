@@ -15,6 +15,8 @@ class Link(NamedTuple):
 
 def chained(links: Sequence[Link], last_operator: str = "") -> Statement:
     """Join the links into one statement. A command is assumed to succeed, but a test may not."""
+    if len(links) == 1 and last_operator != "&" and links[0].operator != "||":
+        return links[0].statement
     statements: list[Statement] = []
     tested: list[Statement] = []  # what runs only if a test has held
     follows_test = False
@@ -67,4 +69,4 @@ def _with_joins(links: Sequence[Link], last_operator: str) -> list[Link]:
 
 
 def _joined(statement: Statement, joins: Joins) -> Statement:
-    return statement._replace(joins=statement.joins.within(joins)) if any(joins) else statement
+    return statement._replace(joins=statement.joins.within(joins))

@@ -59,6 +59,8 @@ class Joins(NamedTuple):
 
     def within(self, outer: "Joins") -> "Joins":
         """Combine with the joins of the enclosing group, whose operators apply at its two ends."""
+        if not (any(self) and any(outer)):
+            return self if any(self) else outer
         masks = self.masked_by | outer.masked_by
         return Joins(self.before or outer.before, self.after or outer.after, masks)
 

@@ -33,6 +33,7 @@ def test_the_program_is_the_one_that_does_the_work(line, program):
         "sudo -u app {}",
         "bash -c '{}'",
         "docker exec web {}",
+        'echo "$({})"; false',
         "echo b.csv | xargs {}",
         "echo " + "x " * 1500 + "&& {}",
     ],

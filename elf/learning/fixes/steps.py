@@ -50,7 +50,7 @@ class Step:
 
 def steps(command: str) -> list[Step]:
     """Return the line's own commands in order, without those of substitutions and inner scripts."""
-    own = (each for each in _commands(command) if not (each.wrappers or each.is_nested))
+    own = (c for c in _commands(command) if not (c.wrappers or c.is_nested or _is_captured(c)))
     return [_step(each) for each in own if each.argv or each.assignments]
 
 
@@ -88,7 +88,9 @@ def programs_in(command: str) -> set[str]:
 def shows_files(command: str) -> bool:
     """Return whether the output may hold a file's contents or a diff. True if it cannot be told."""
     found = _commands(command)
-    printing = (c for c in found if c.joins.before != "|" or read_by(c))
+    echoes = any(each.program in ("echo", "printf") for each in found)
+    printing = [c for c in found if not _is_captured(c) and (c.joins.before != "|" or read_by(c))]
+    printing += [c for c in found if echoes and _is_captured(c) and read_by(c)]
     return not found or any(_step(each).starts_with(*programs.VIEWERS) for each in printing)
 
 
@@ -111,11 +113,14 @@ def _may_drop(step: Step, output: str) -> bool:
 
 @lru_cache(maxsize=64)
 def _commands(line: str) -> Sequence[Command]:
-    """Parse a line. Leave out substitutions, whose output is not shown."""
     try:
-        return [c for c in analyse(line, ".", ".") if "substitution" not in c.joins.masked_by]
+        return analyse(line, ".", ".")
     except TooComplexError:
         return ()
+
+
+def _is_captured(command: Command) -> bool:
+    return "substitution" in command.joins.masked_by
 
 
 def _step(command: Command) -> Step:
