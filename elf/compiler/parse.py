@@ -1,4 +1,4 @@
-"""From the bytes of one file to its entries. A bad entry costs only itself."""
+"""Parse the bytes of one file into its entries. A bad entry does not affect the others."""
 
 import posixpath
 import re
@@ -17,7 +17,7 @@ _MAX_PROBLEMS = 100  # of one file
 
 
 def parse_entries(data: bytes, *, name: str, origin: str, file: str) -> Parsed:
-    """`name` is the file's path below the entries folder; `file` is how messages name it."""
+    """Parse a file. `name` is its path below the entries folder, and `file` is for messages."""
     kind = Kind.of_name(name)
     if kind is None:
         raise ValueError(f"{name} is not in the folder of any kind of entry")
@@ -42,7 +42,7 @@ def parse_entries(data: bytes, *, name: str, origin: str, file: str) -> Parsed:
 
 
 def parse_body(kind: Kind, document: Document, origin: str) -> tuple[Body | None, list[Problem]]:
-    """The body, or None if it cannot be used, and what is wrong with it."""
+    """Return the body, or None if it cannot be used, and its problems."""
     body, problems = validate(kind.body_type, document)
     if body is None:
         return None, problems
@@ -62,7 +62,7 @@ def duplicate_id(entry: Entry[Body], first: Entry[Body]) -> Problem:
 
 
 def _first_few(problems: list[Problem]) -> tuple[Problem, ...]:
-    """Errors first, so that a file full of warnings cannot hide one."""
+    """Cap the number of problems. Errors come first, so that warnings cannot hide one."""
     unique = sorted(dict.fromkeys(problems), key=lambda problem: problem.severity)
     if rest := unique[_MAX_PROBLEMS:]:
         message = f"The file has {len(rest):,} more problems."

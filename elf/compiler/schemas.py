@@ -1,4 +1,4 @@
-"""JSON Schemas for editors, made from the model. `python -m elf.compiler.schemas` saves them."""
+"""Generate the JSON Schemas from the model. `python -m elf.compiler.schemas` saves them."""
 
 import json
 import os
@@ -26,17 +26,17 @@ class _ForEditors(GenerateJsonSchema):
         return False
 
     def default_schema(self, schema: Any) -> Schema:
-        """An empty default tells the reader nothing."""
+        """Leave out an empty default, which tells the reader nothing."""
         made = super().default_schema(schema)
         return {k: v for k, v in made.items() if k != "default" or v not in ("", [], None)}
 
     def str_schema(self, schema: Any) -> Schema:
-        """ELF reads `503` and `-9` as text, where an editor sees numbers."""
+        """Accept numbers too: ELF reads `503` and `-9` as text, where an editor sees numbers."""
         return {"type": ["string", "number"]}
 
 
 def generate() -> dict[str, str]:
-    """The text of each schema, by file name."""
+    """Return the text of each schema, by file name."""
     schemas = {str(kind): _entry_schema(kind) for kind in Kind} | {"config": _config_schema()}
     return {
         _file_name(name): json.dumps({"$schema": _ForEditors.schema_dialect, **schema}, indent=2)
@@ -51,7 +51,7 @@ def trigger_parameters() -> dict[str, Schema]:
 
 
 def modeline(root: Path, path: Path, kind: Kind) -> list[str]:
-    """The comment that points an editor at the schema, if the entries folder `root` has a copy."""
+    """Return the comment that points an editor at the schema, if `root` has a copy of it."""
     schema = root / SCHEMAS_FOLDER / _file_name(kind)
     relative = Path(os.path.relpath(schema, path.parent)).as_posix()
     return [f"yaml-language-server: $schema={relative}"] if schema.is_file() else []
@@ -62,7 +62,7 @@ def _file_name(name: str) -> str:
 
 
 def _schema_of(cls: type) -> tuple[Schema, Schema]:
-    """The type's schema, and the definitions that it refers to."""
+    """Return the type's schema, and the definitions that it refers to."""
     schema = TypeAdapter(cls).json_schema(
         schema_generator=_ForEditors, ref_template="#/definitions/{model}"
     )

@@ -1,4 +1,4 @@
-"""What a guard does to a call when its trigger holds."""
+"""The actions of guards, and their order of strictness."""
 
 from collections.abc import Iterable
 from enum import StrEnum
@@ -6,7 +6,7 @@ from typing import Any
 
 
 class Action(StrEnum):
-    """The members are in order, from mild to strict."""
+    """What a guard does. The members are in order, from mild to strict."""
 
     WARN = "warn"
     BLOCK = "block"

@@ -1,4 +1,4 @@
-"""What a team writes. These types are the file format: the JSON Schemas are made from them."""
+"""The kinds of entry. These types are the file format, and the JSON Schemas are made from them."""
 
 from dataclasses import dataclass, fields
 from enum import StrEnum
@@ -194,7 +194,7 @@ class Kind(StrEnum):
 
     @classmethod
     def of_name(cls, name: str) -> "Kind | None":
-        """The kind whose folder holds `name`, such as "rules/money"."""
+        """Return the kind whose folder holds `name`, such as "rules/money"."""
         return _FOLDER_KINDS.get(name.partition("/")[0].lower())
 
 
@@ -235,7 +235,7 @@ class Entry(Generic[BodyT]):
 
 
 def superseded_ids(origin: str, memory: Memory) -> list[str]:
-    """The full ids in `supersedes`, where the origin and "memories/" may be left out."""
+    """Return the full ids in `supersedes`, where the origin and "memories/" may be left out."""
     return [
         name if ":" in name else full_id(origin, f"memories/{name.removeprefix('memories/')}")
         for name in memory.supersedes
@@ -243,7 +243,7 @@ def superseded_ids(origin: str, memory: Memory) -> list[str]:
 
 
 def retired_by(origin: str, name: str, memory: Memory) -> list[str]:
-    """The ids that this memory takes out of recall, perhaps its own."""
+    """Return the ids that this memory takes out of recall, perhaps including its own."""
     in_effect = memory.enabled and memory.status not in ("proposed", "rejected")
     retired = superseded_ids(origin, memory) if in_effect else []
     if not memory.enabled or memory.status == "superseded":

@@ -1,4 +1,4 @@
-"""Errors that are expected, and so are shown as a message and never as a traceback."""
+"""Expected errors, which are shown as a message and never as a traceback."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple

@@ -1,4 +1,4 @@
-"""Everything that is in force, except memories, which can be too many to hold."""
+"""The compiled entries and settings. Memories are left out, as there can be too many."""
 
 from dataclasses import dataclass, field
 
@@ -9,7 +9,7 @@ from elf.model.settings import Settings
 
 @dataclass(frozen=True)
 class Parsed:
-    """What one file holds."""
+    """The entries and problems of one file."""
 
     entries: tuple[Entry[Body], ...] = ()
     problems: tuple[Problem, ...] = ()
@@ -17,7 +17,7 @@ class Parsed:
 
 @dataclass(frozen=True, kw_only=True)
 class Rulebook:
-    """Disabled, replaced and out-of-scope entries are gone. The project's come first."""
+    """The entries in force, the project's first: none disabled, replaced or out of scope."""
 
     settings: Settings = field(default_factory=Settings)
     rules: tuple[Entry[Rule], ...] = ()

@@ -1,4 +1,4 @@
-"""How much of the system prompt the golden rules take. `elf check` and the runtime share it."""
+"""Measure the golden rules against their budget, for both `elf check` and the runtime."""
 
 from collections.abc import Iterable
 
@@ -18,7 +18,7 @@ def rules_size(rules: Iterable[Entry[Rule]]) -> int:
 def fit_rules(
     rules: Iterable[Entry[Rule]], max_chars: int
 ) -> tuple[list[Entry[Rule]], list[Entry[Rule]]]:
-    """The rules that fit, earlier ones first, and those that are left out. None is cut short."""
+    """Return the rules that fit, earlier ones first, and those left out. None is truncated."""
     kept, left_out, room = [], [], max_chars - _FRAME
     for rule in rules:
         if (size := _size(rule)) <= room:

@@ -1,4 +1,4 @@
-"""Which paths can be deleted with nothing lost: temporary ones, and what a tool makes again."""
+"""Decide whether a path is disposable: temporary, or something that a tool regenerates."""
 
 import os
 import posixpath
@@ -26,16 +26,7 @@ _TOOL_NAMES = name_set(
     allure-results allure-report elm-stuff .shadow-cljs .bsp .quarto .cxx .externalNativeBuild
     .kotlin bazel-bin bazel-out bazel-testlogs autom4te.cache .deps .libs"""
 )
-_TOOL_ENDINGS = (
-    ".egg-info",
-    ".pyc",
-    ".pyo",
-    ".py[co]",
-    ".py[cod]",
-    ".tsbuildinfo",
-    ".gcda",
-    ".gcno",
-)
+_TOOL_ENDINGS = tuple(name_set(".egg-info .pyc .pyo .py[co] .py[cod] .tsbuildinfo .gcda .gcno"))
 _TOOL_BEGINNINGS = (".venv", ".coverage.", ".coverage*", "cmake-build-")
 # Names that mean output inside a project, and may mean anything elsewhere.
 _OUTPUT_NAMES = name_set("dist build target out coverage _build _site .build obj")
@@ -99,10 +90,10 @@ def classify(path: str, command: Command, root: Path) -> Target:
         return Target("project", is_output or (not command.remote and _is_marked(full, names)))
     if command.remote and _below(posixpath.normpath(path), TEMP):
         return Target("temp", True)  # another machine's, which holds no project of ours
-    if _holds(full, root.as_posix()) or _holds(full, home()):
+    if _contains(full, root.as_posix()) or _contains(full, home()):
         return Target("outside", False)
     names, depth = _names(full), len(_names(root.as_posix()))
-    if _holds("/".join(names[:depth]), root.as_posix()):  # a glob that reaches into the project
+    if _contains("/".join(names[:depth]), root.as_posix()):  # a glob that reaches into the project
         return Target("outside", _is_project_output(names[depth:]))
     if below := _below_temp(spelled, full, root):
         # With an empty variable, /tmp/$NAME is all of /tmp.
@@ -137,7 +128,7 @@ def _is_project_output(names: Sequence[str]) -> bool:
 
 
 def _is_marked(folder: str, names: Sequence[str]) -> bool:
-    """Whether the files on disk show that a tool made this folder of the project."""
+    """Return whether marker files on disk show that a tool made this folder of the project."""
     if not names:
         return False
     if manifests := _MADE_BESIDE.get(names[-1]):
@@ -156,8 +147,8 @@ def _listing(folder: str) -> list[str]:
         return []
 
 
-def _holds(glob: str, folder: str) -> bool:
-    """Whether `glob` matches `folder` or one above it."""
+def _contains(glob: str, folder: str) -> bool:
+    """Return whether `glob` matches `folder` or one of its parents."""
     wanted, actual = _names(glob), _names(folder)
     return len(wanted) <= len(actual) and all(map(fnmatchcase, actual, wanted))
 
@@ -167,7 +158,7 @@ def _below(path: str, folder: str) -> list[str]:
 
 
 def _below_temp(spelled: str, full: str, root: Path) -> list[str]:
-    """The names below a temp folder. `../other` is a neighbour, wherever the project is."""
+    """Return the names below a temp folder. `../other` has none, wherever the project is."""
     owned = [folder for folder in (root.as_posix(), home()) if spelled.startswith(f"{folder}/")]
     owned += [home()] if _below(full, home()) else []
     declared = (os.environ.get(name, "") for name in ("TMPDIR", "TEMP"))

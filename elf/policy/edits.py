@@ -1,4 +1,4 @@
-"""Replacements of spans in a command line. Whatever lies between them is kept as it is."""
+"""Replace spans of a command line, and keep the text between them as it is."""
 
 from collections.abc import Iterable
 from typing import NamedTuple

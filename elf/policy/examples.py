@@ -1,4 +1,4 @@
-"""Run the `examples` of an entry. Nothing is executed: they are put to its trigger."""
+"""Test an entry against its `examples`. They are only matched, and never executed."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -28,7 +28,7 @@ class Trial(NamedTuple):
 
 
 def trials(entry: Entry[Body]) -> list[Trial]:
-    """All but a rewrite's examples, and a memory's prompts, which need the index."""
+    """Return the entry's examples, except a rewrite's, and a memory's prompts, which need recall."""
     body = entry.body
     if isinstance(body, Rewrite) or body.examples is None:
         return []
@@ -41,7 +41,7 @@ def trials(entry: Entry[Body]) -> list[Trial]:
 
 
 def failures(entry: Entry[Body], root: Path, rulebook: Rulebook | None = None) -> Iterator[Fault]:
-    """A rewrite's example may count on the other rewrites of `rulebook`."""
+    """Yield a fault for each failing example. A rewrite's may rely on the others in `rulebook`."""
     if isinstance(entry.body, Rewrite):
         yield from _rewrite_failures(_narrowed(entry, entry.body), root, rulebook or Rulebook())
     for keys, example, expected in trials(entry):

@@ -1,4 +1,4 @@
-"""Globs over paths as `project_path` spells them, and keys to index them by.
+"""Match and index globs, over paths in the form that `project_path` returns.
 
 A glob starts at the project root and sees dot files. One with no slash matches at any depth, and
 one that ends in a plain name or a slash also matches what that folder holds. Only a glob that
@@ -14,7 +14,7 @@ from itertools import accumulate, takewhile
 from elf.workspace.paths import is_absolute
 
 MAX_ALTERNATIVES = 256  # that one glob's braces may stand for
-_KEPT = 16_384  # globs whose derived forms are remembered
+_CACHED_GLOBS = 16_384
 _WILDCARDS = frozenset("*?[]{}")
 
 
@@ -32,7 +32,7 @@ def matches(glob: str, path: str) -> bool:
 
 
 def anchor(glob: str) -> str:
-    """A key that is among the `anchors` of every path that `glob` matches."""
+    """Return the glob's index key, which is among the `anchors` of every path that it matches."""
     return _anchor(_normal(glob))
 
 
@@ -49,7 +49,7 @@ def _normal(glob: str) -> str:
     return pattern[1:] if pattern.startswith("./") else pattern
 
 
-@lru_cache(maxsize=_KEPT)
+@lru_cache(maxsize=_CACHED_GLOBS)
 def _anchor(pattern: str) -> str:
     parts = pattern.strip("/").split("/")
     if _is_rooted(pattern) and (folders := list(takewhile(_is_plain, parts))):
@@ -60,14 +60,14 @@ def _anchor(pattern: str) -> str:
     return extension if _is_plain(extension) and not pattern.endswith("/") else ""
 
 
-@lru_cache(maxsize=_KEPT)
+@lru_cache(maxsize=_CACHED_GLOBS)
 def _longest_literal(pattern: str) -> str:
     return max(re.split(r"[\[{].*[\]}]|[*?/]", pattern), key=len)
 
 
-@lru_cache(maxsize=_KEPT)
+@lru_cache(maxsize=_CACHED_GLOBS)
 def _choices(pattern: str) -> list[list[str]]:
-    """For each plain `{a,b}`, texts of which a matching path has at least one."""
+    """Return, for each plain `{a,b}`, texts of which a matching path contains at least one."""
     if re.search(r"\[|\.\.|\{[^}]*\{", pattern):  # a class, a range or nested braces
         return []
     groups = re.findall(r"\{([^}]*)\}", pattern)
@@ -95,7 +95,7 @@ def _spellings(pattern: str) -> Iterator[str]:
             yield f"{spelling}/**"
 
 
-@lru_cache(maxsize=_KEPT)
+@lru_cache(maxsize=_CACHED_GLOBS)
 def _compiled(pattern: str) -> Callable[[str], bool]:
     from wcmatch import glob
 

@@ -1,4 +1,4 @@
-"""Whole words and phrases, in any script and case."""
+"""Find whole words and phrases in a text, in any script and letter case."""
 
 import unicodedata
 from functools import lru_cache

@@ -1,4 +1,4 @@
-"""The `command` of a trigger and the `from` of a rewrite: the first words of a command."""
+"""Parse and match the first words of a command, as a trigger or a rewrite gives them."""
 
 import shlex
 from functools import cache
@@ -13,7 +13,7 @@ class Pattern(NamedTuple):
     flags: tuple[str, ...]  # written among the words, but found wherever the command has them
 
     def end_in(self, command: Command) -> int | None:
-        """The position in the command's arguments that follows these words, if it has them."""
+        """Return the argument position that follows these words, or None if they do not match."""
         end = command.after(self.words) if command.program == self.program else None
         if end is None or not all(has_flag(command.flags(end), flag) for flag in self.flags):
             return None
@@ -36,7 +36,7 @@ def pattern(text: str) -> Pattern:
 
 
 def has_flag(flags: frozenset[str], flag: str) -> bool:
-    """`-rf` is there when `-r` and `-f` are."""
+    """Return whether `flag` is among `flags`. `-rf` is when `-r` and `-f` are."""
     if flag in flags:
         return True
     return len(flag) > 2 and flag[1] != "-" and all(f"-{letter}" in flags for letter in flag[1:])

@@ -1,4 +1,4 @@
-"""What built-in guards need and a `when` cannot say. They name these under its `builtin` key.
+"""The predicates that built-in guards name under `builtin`, for what no other key can say.
 
 Each gives None when it does not hold, and otherwise a sentence on why, which may be empty.
 """
@@ -24,12 +24,12 @@ _DISK = (
 
 
 def deletes_work(command: Command, root: Path) -> str | None:
-    """An operand is neither temporary nor regenerable."""
+    """Check for an operand that is neither temporary nor regenerable."""
     return _first_loss(command.operands(), command, root)
 
 
 def deletes_found_work(command: Command, root: Path) -> str | None:
-    """The same, for files that a search turns up or that xargs passes on."""
+    """Check for such a path among the files that a search finds or that xargs passes on."""
     if command.program == "find":
         deleting = [action for action in find_actions(command) if action.name == "-delete"]
         paths = [path for action in deleting for path in action.paths]
@@ -69,7 +69,7 @@ def writes_to_disk(command: Command, _root: Path) -> str | None:
 
 
 def checks_out_paths(command: Command, root: Path) -> str | None:
-    """`git checkout` is given files, not only a branch or a commit."""
+    """Check whether `git checkout` is given files, and not only a branch or a commit."""
     start = command.after(["checkout"]) or 0
     names, dashes = command.operands(start), command.parsed.dashes
     if dashes is not None:
@@ -112,7 +112,7 @@ def drops_sql_objects(command: Command, _root: Path) -> str | None:
 
 
 def flushes_redis(command: Command, _root: Path) -> str | None:
-    """The command that is sent is a flush: a key of that name is not."""
+    """Check whether the Redis command is a flush. A key of that name is not one."""
     operands = command.operands()
     if command.values("--cluster") == ["call"]:
         del operands[:1]
@@ -121,7 +121,7 @@ def flushes_redis(command: Command, _root: Path) -> str | None:
 
 
 def is_fed(command: Command, _root: Path) -> str | None:
-    """Its input comes from a pipe or a redirect."""
+    """Check whether the command's input comes from a pipe or a redirect."""
     return "" if command.stdin is not None and "/dev/null" not in command.reads else None
 
 

@@ -1,4 +1,4 @@
-"""Users' regular expressions. They run in RE2, so none can take more than linear time."""
+"""Run users' regular expressions in RE2, so that none takes more than linear time."""
 
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
@@ -8,7 +8,7 @@ _SET_MEMORY = 64 << 20
 
 
 def encode(text: str) -> bytes:
-    """RE2 works on UTF-8, and would raise on a lone surrogate."""
+    """Encode `text` as UTF-8 for RE2, replacing lone surrogates, on which it would raise."""
     return text.encode("utf-8", "replace")
 
 
@@ -28,7 +28,7 @@ def found(pattern: str, data: bytes, *, ignore_case: bool = False) -> bool:
 
 
 class RegexSet:
-    """Many patterns, looked for in one pass. They are compiled on first use."""
+    """Searches for many patterns in one pass. They are compiled on first use."""
 
     def __init__(self, patterns: Iterable[str], *, ignore_case: bool) -> None:
         self._patterns = list(dict.fromkeys(patterns))

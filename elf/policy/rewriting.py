@@ -1,4 +1,4 @@
-"""Put a command line in the team's words, changing only the words that are mapped."""
+"""Apply rewrites to a command line, changing only the words that are mapped."""
 
 import re
 from collections import defaultdict
@@ -37,7 +37,7 @@ class Rewriter:
             self._by_program[mapping.words[0]].append(mapping)
 
     def rewrite(self, call: ParsedCall, muted: Collection[str]) -> Rewritten | None:
-        """A line has one mode: the strictest. Where some edits apply, the others are left out."""
+        """Rewrite the line in its strictest mode. In `apply` mode, only such edits are made."""
         line = call.raw.command
         edits = _agreed((c, self._edits(c, call, muted)) for c in call.commands)
         modes = {self._mode(edit.entry) for edit in edits}
@@ -68,14 +68,14 @@ class Rewriter:
             edits += message_edits(command, wordings)
         for words, entry in self._by_program.get(command.argv[0], ()):
             starts = _starts(command, words)
-            if starts and _takes(entry.body, command, len(words)) and applies(entry):
+            if starts and _accepts(entry.body, command, len(words)) and applies(entry):
                 edits += _word_edits(call.raw.command, command, starts, words, entry)
                 break
         return edits
 
 
 def _agreed(proposals: Iterable[tuple[Command, list[SpanEdit]]]) -> list[SpanEdit]:
-    """A command in a loop or a function is met once for each run, and all must change alike."""
+    """Keep the edits on which all runs of a command agree, as in a loop or a function."""
     by_start: dict[int | None, list[SpanEdit]] = {}
     for command, edits in proposals:
         if command.argv and isinstance(program := command.argv[0], Argument):
@@ -85,7 +85,7 @@ def _agreed(proposals: Iterable[tuple[Command, list[SpanEdit]]]) -> list[SpanEdi
 
 
 def is_denied(call: ParsedCall, patterns: Sequence[str]) -> bool:
-    """Whether the host would refuse this line. A rewrite must not slip it past that rule."""
+    """Return whether the host would refuse this line, so that no rewrite slips it past."""
     texts = {call.raw.command.strip()}
     for command in call.commands:
         texts.update((command.source, " ".join(command.argv)))
@@ -93,21 +93,21 @@ def is_denied(call: ParsedCall, patterns: Sequence[str]) -> bool:
 
 
 def _as_regex(wildcard: str) -> str:
-    """`*` is any text and `?` any character; `git *` also matches a bare `git`."""
+    """Translate a host's wildcard pattern into a regex. `git *` also matches a bare `git`."""
     stem = wildcard.removesuffix(" *")
     body = re.sub(r"[ -/:-@\[-`{-~]", lambda c: {"*": ".*", "?": "."}.get(c[0], f"\\{c[0]}"), stem)
     return f"(?s)^{body}{'' if stem == wildcard else '( .*)?'}$"
 
 
 def _precedence(mapping: _Mapping) -> tuple[int, bool, bool, bool]:
-    """The longest `from`, then the project's, then the one with the narrower scope."""
+    """Return a sort key: the longest `from`, then the project's, then the narrower scope."""
     words, entry = mapping
     body = entry.body
     return -len(words), entry.origin != PROJECT, not body.directory, body.operands == "any"
 
 
 def _starts(command: Command, words: Sequence[str]) -> list[int]:
-    """Where the command's first words stand in the line, if they are these, written plainly."""
+    """Return the offsets of `words` in the line, if the command starts with them unquoted."""
     starts = [
         argument.word.start
         for argument, word in zip(command.argv, words, strict=False)
@@ -117,7 +117,7 @@ def _starts(command: Command, words: Sequence[str]) -> list[int]:
     return starts if len(starts) == len(words) else []
 
 
-def _takes(rewrite: Rewrite, command: Command, length: int) -> bool:
+def _accepts(rewrite: Rewrite, command: Command, length: int) -> bool:
     if has_any_flag(command.flags(), rewrite.unless_flags):
         return False
     has_operands = bool(command.operands(length - 1))
@@ -127,11 +127,11 @@ def _takes(rewrite: Rewrite, command: Command, length: int) -> bool:
 def _word_edits(
     line: str, command: Command, starts: list[int], words: list[str], entry: Entry[Rewrite]
 ) -> Iterator[SpanEdit]:
-    """One edit for each word, paired from the right, so that what is between them stays too."""
+    """Yield one edit for each word, paired from the right, so that the text between stays."""
     to = entry.body.to.split()
     # Quotes would end the string of a `bash -c '...'` around the command.
     needs_quotes = not set("'\"\\$").isdisjoint(entry.body.to)
-    if (needs_quotes and command.is_nested) or _reads_as(line, command, starts[0], words, to):
+    if (needs_quotes and command.is_nested) or _is_done(line, command, starts[0], words, to):
         return
     for start, word, text in zip(starts, words, _spread(to, len(words)), strict=True):
         if text != word:
@@ -139,15 +139,15 @@ def _word_edits(
 
 
 def _spread(words: list[str], places: int) -> list[str]:
-    """One text for each place. The first takes any spare words, and the last may get none."""
+    """Spread `words` over `places`. The first takes any spare ones, and the last may get none."""
     spare = len(words) - places
     if spare < 0:
         return words + [""] * -spare
     return [" ".join(words[: spare + 1]), *words[spare + 1 :]]
 
 
-def _reads_as(line: str, command: Command, start: int, words: list[str], to: list[str]) -> bool:
-    """Whether `to`, which may hold `from`, is there already: `make` to `nice make -j4`."""
+def _is_done(line: str, command: Command, start: int, words: list[str], to: list[str]) -> bool:
+    """Return whether `to`, which may contain `from`, is there already: `make` to `nice make`."""
     before = " ".join(line[max(0, start - 1000) : start].split())
     written = [arg.word.source if isinstance(arg, Argument) else arg for arg in command.argv]
     return any(

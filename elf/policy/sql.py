@@ -11,7 +11,7 @@ _DESTRUCTIVE = (
 
 
 def destructive_statement(sql: str, *, backslash_escapes: bool) -> str | None:
-    """Its first words."""
+    """Return the start of the first DROP or TRUNCATE, or None."""
     lowered = sql.lower()
     if "drop" not in lowered and "truncate" not in lowered:
         return None

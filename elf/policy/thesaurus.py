@@ -1,4 +1,4 @@
-"""The commit-message thesaurus: whole words in the text of a message, and nothing else."""
+"""Rewrite whole words in the text of a commit message, and nothing else."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -57,7 +57,7 @@ def _texts(parts: Iterable[Part]) -> Iterator[Text]:
 
 
 def _printed_document(substitution: Substitution) -> tuple[Part, ...]:
-    """The text of `$(cat <<EOF ... EOF)`."""
+    """Return the text of `$(cat <<EOF ... EOF)`, or nothing for any other substitution."""
     script = substitution.script
     if isinstance(script, Simple) and [word.source for word in script.words] == ["cat"]:
         for redirect in script.redirects:
@@ -67,7 +67,7 @@ def _printed_document(substitution: Substitution) -> tuple[Part, ...]:
 
 
 def _trailers_start(message: str) -> int:
-    """Trailers are the closing lines of the form `Key: value`, but never the subject."""
+    """Return the offset of the closing `Key: value` lines. The subject is never one of them."""
     lines = message.splitlines(keepends=True)
     subject = next((index for index, line in enumerate(lines) if line.strip()), 0)
     start = len(lines)
@@ -96,7 +96,7 @@ def _replacements(text: str, entries: Sequence[Entry[Rewrite]]) -> Iterator[Span
 
 
 def _as_whole_word(phrase: str) -> str:
-    """So that a longer phrase which ends inside a word does not hide a shorter one."""
+    """Return a regex for `phrase`. One that ends inside a word must not hide a shorter one."""
     return re.escape(phrase) + (r"(?![A-Za-z])" if phrase[-1].isascii() else "")
 
 

@@ -1,4 +1,4 @@
-"""A person's verdict on a draft. Accepting is the only way from the journal into the work tree."""
+"""Accept or reject drafts. Accepting is the only way from the journal into the work tree."""
 
 from contextlib import nullcontext
 from dataclasses import replace
@@ -32,11 +32,11 @@ class Review:
         self._verdicts = Drafts(journal, workspace.key)
 
     def drafts(self, catalog: Catalog | None = None) -> list[Draft]:
-        """Those that wait for a verdict, and that no entry says already."""
+        """Return the pending drafts that no entry already covers."""
         if not (drafts := pending_drafts(self._learnings, self._workspace.root)):
             return []
         with nullcontext(catalog) if catalog else Catalog(self._workspace) as opened:
-            on_file = {gist for entry in opened.entries() for gist in _gists(entry.body)}
+            on_file = {id for entry in opened.entries() for id in _draft_ids(entry.body)}
         return [draft for draft in drafts if draft_id(draft.body) not in on_file]
 
     def find(self, id: str) -> Draft:
@@ -86,8 +86,8 @@ class Review:
         return parsed.entries[0].body
 
 
-def described(draft: Draft) -> dict[str, Any]:
-    """A draft as `--json` gives it."""
+def draft_json(draft: Draft) -> dict[str, Any]:
+    """Return a draft as `--json` prints it."""
     return {
         "id": draft.id,
         "kind": Kind.of(draft.body),
@@ -100,12 +100,12 @@ def described(draft: Draft) -> dict[str, Any]:
 
 
 def _visible(body: Body) -> Body:
-    """A tool's output may hold anything."""
+    """Remove invisible characters, which a draft may have taken from a tool's output."""
     return body_from(Kind.of(body), map_texts(to_data(body), without_invisible))
 
 
 @lru_cache(maxsize=1 << 15)
-def _gists(body: Body) -> list[str]:
+def _draft_ids(body: Body) -> list[str]:
     if isinstance(body, Rewrite):
         return [draft_id(replace(body, from_=(words,))) for words in body.from_]
     return [draft_id(body)]

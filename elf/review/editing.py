@@ -25,7 +25,7 @@ from elf.syntax.yaml.reader import read_file
 
 
 class RefusedError(UsageError):
-    """Nothing was written, for these reasons."""
+    """The text was not saved because of these problems."""
 
     def __init__(self, problems: Sequence[Problem]) -> None:
         super().__init__("\n".join(map(str, problems)))
@@ -48,7 +48,7 @@ def create(
     if not name:
         unnamed = EntryFile(workspace, origin, folder / "new.yaml")
         parsed = unnamed.parse(data := _encoded(text))
-        _require_sound(parsed, [*parsed.problems, *text_problems(decode(data), unnamed.shown)])
+        _refuse_errors(parsed, [*parsed.problems, *text_problems(decode(data), unnamed.shown)])
         name = default_name(parsed.entries[0].body)
     require_safe_name(name)
     file = EntryFile(workspace, origin, folder / f"{name}.yaml")
@@ -67,7 +67,7 @@ def save(catalog: Catalog, file: EntryFile, text: str, *, digest: str) -> Saved:
     parsed = file.parse(data)
     # Redacting raw YAML could take other entries with it, so a secret is the person's to remove.
     problems = [*parsed.problems, *text_problems(decode(data), file.shown)]
-    _require_sound(parsed, [*problems, *_among_others(catalog, file, data, parsed)])
+    _refuse_errors(parsed, [*problems, *_among_others(catalog, file, data, parsed)])
     file.require_unchanged(digest)  # checking takes a while
     file.write(data)
     later = located(_once_saved(catalog, file), catalog.workspace.root)
@@ -79,7 +79,7 @@ def _encoded(text: str) -> bytes:
     return (text.removesuffix("\n") + "\n").encode()
 
 
-def _require_sound(parsed: Parsed, problems: Sequence[Problem]) -> None:
+def _refuse_errors(parsed: Parsed, problems: Sequence[Problem]) -> None:
     errors = [problem for problem in problems if problem.severity == "error"]
     if errors or not parsed.entries:
         raise RefusedError(errors or problems)
@@ -88,7 +88,7 @@ def _require_sound(parsed: Parsed, problems: Sequence[Problem]) -> None:
 def _among_others(
     catalog: Catalog, file: EntryFile, data: bytes, parsed: Parsed
 ) -> Iterator[Problem]:
-    """A clash that was there before does not count, or it could not be mended in steps."""
+    """Yield the file's new problems among other entries. Old ones may be mended in steps."""
     root, before = catalog.workspace.root, catalog.rulebook()
     others = [e for e in catalog.entries() if e.file != file.shown and e.via != "head"]
     duplicates = duplicate_ids([*others, *parsed.entries])

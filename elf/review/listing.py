@@ -1,4 +1,4 @@
-"""Entries as `elf list`, `elf show` and the page report them: chosen, and with their standing."""
+"""Filter entries and find their status, for `elf list`, `elf show` and the web page."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ class Listed:
 
     @property
     def marks(self) -> list[str]:
-        """What is out of the ordinary."""
+        """Return labels for a status other than committed and in force."""
         git = {"committed": None, "head": "held by HEAD"}.get(self.git or "", self.git)
         return [mark for mark in (git, None if self.in_force else "not in force") if mark]
 
@@ -40,7 +40,7 @@ class Listed:
 
 
 def entry_json(entry: Entry[Body]) -> dict[str, Any]:
-    """Where the entry is, then its keys as the YAML spells them."""
+    """Return the entry's id and location, then its keys as the YAML spells them."""
     place = {"id": entry.id, "kind": entry.kind, "origin": entry.origin}
     return {**place, "file": entry.file, "line": entry.line, **to_data(entry.body)}
 
@@ -53,7 +53,7 @@ def selected(
     tag: str | None = None,
     search: str | None = None,
 ) -> list[Entry[Body]]:
-    """Those that pass every filter. Built-in guards come only with their kind or their scope.
+    """Return the entries that pass every filter. Built-in ones need their kind or their scope.
 
     `scope` is an origin. Each word of `search` must be in the id or in some value, in any case.
     """
@@ -69,7 +69,7 @@ def selected(
 
 
 def successors(entries: Iterable[Entry[Body]]) -> dict[str, list[str]]:
-    """For each superseded id, the ids of the decisions that have replaced it."""
+    """Map each superseded id to the ids of the decisions that replaced it."""
     found: dict[str, list[str]] = {}
     for entry in entries:
         if isinstance(entry.body, Memory) and entry.body.supersedes:
@@ -79,13 +79,13 @@ def successors(entries: Iterable[Entry[Body]]) -> dict[str, list[str]]:
 
 
 def listed(catalog: Catalog, entries: Sequence[Entry[Body]]) -> list[Listed]:
-    """Only the files of `entries` are read, so a page of a large store costs little."""
+    """Add each entry's status. Only their files are read, so one page of a large store is cheap."""
     workspace = catalog.workspace
     at_head = _at_head(workspace)
 
     @cache
     def committed_entries(file: str) -> set[tuple[str, Body]] | None:
-        """None when the whole file is as HEAD has it. A changed list keeps most of its entries."""
+        """Return the file's entries at HEAD, or None if the whole file is unchanged."""
         blob, path = (at_head or {}).get(file), workspace.root / file
         if blob is None:
             return set()
@@ -111,7 +111,7 @@ def _has_words(entry: Entry[Body], words: Sequence[str]) -> bool:
 
 
 def _text(value: object) -> str:
-    """All the strings in a body, however deep."""
+    """Join all the strings in a body, however deeply nested."""
     if isinstance(value, bool):
         return ""
     parts = value if isinstance(value, tuple) else vars(value).values()
@@ -119,7 +119,7 @@ def _text(value: object) -> str:
 
 
 def _at_head(workspace: Workspace) -> dict[str, Blob] | None:
-    """HEAD's entry files, from the project root. None when git does not keep this folder."""
+    """Return HEAD's entry files by project path, or None if git does not track this folder."""
     if workspace.checkout is None or not entries_are_in_place(workspace):
         return None
     stamps = tuple(map(stamp, workspace.checkout.head_files()))

@@ -1,4 +1,4 @@
-"""A person takes one entry out of force for a while, on this machine and in this project."""
+"""Mute one entry for a while, on this machine and in this project."""
 
 import re
 import time

@@ -81,10 +81,10 @@ def propose(
 def _commit_or_resume(
     workspace: Workspace, target: Branch, branch: str | None, remote: str | None, notes: list[str]
 ) -> tuple[Proposal, list[Edit]]:
-    """The proposal, and every edit that is now safe on a branch."""
+    """Return the proposal, and every edit that is now safe on a branch."""
     edits, waiting = collect_edits(workspace, notes), pending(workspace)
-    held = [edit for edit in edits if any(_holds(each, edit) for each in waiting)]
-    new = [edit for edit in edits if not any(_holds(each, edit) for each in waiting)]
+    held = [edit for edit in edits if any(_has_edit(each, edit) for each in waiting)]
+    new = [edit for edit in edits if not any(_has_edit(each, edit) for each in waiting)]
     if not new and (unfinished := _unfinished(workspace, waiting, held, branch, remote)):
         return unfinished, held
     _refuse_unless_ready(workspace, new or held, branch, notes)
@@ -109,8 +109,8 @@ def _target(workspace: Workspace) -> Branch:
     )
 
 
-def _holds(waiting: Pending, edit: Edit) -> bool:
-    """Whether an earlier proposal, kept or cut short, already has this edit."""
+def _has_edit(waiting: Pending, edit: Edit) -> bool:
+    """Return whether an earlier proposal, kept or interrupted, already has this edit."""
     return edit.path in waiting.files and waiting.files[edit.path].theirs == edit.edited
 
 
@@ -121,11 +121,11 @@ def _unfinished(
     branch: str | None,
     remote: str | None,
 ) -> Proposal | None:
-    """The newest proposal that has files to move out, or that has yet to reach `remote`."""
+    """Return the newest proposal that has files to move out, or is not yet on `remote`."""
     for each in reversed(waiting):
         name = each.proposal.branch
         is_unpushed = remote and not remotes.is_pushed(workspace.require_top(), remote, name)
-        if branch in (None, name) and (is_unpushed or any(_holds(each, edit) for edit in held)):
+        if branch in (None, name) and (is_unpushed or any(_has_edit(each, edit) for edit in held)):
             return each.proposal
     return None
 

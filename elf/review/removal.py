@@ -1,4 +1,4 @@
-"""What removal must allow for: a file that does not parse, and a guard that HEAD holds."""
+"""Handle the special cases of removal: a file that does not parse, and a guard in HEAD."""
 
 from elf.compiler.catalog import Catalog, meant_by
 from elf.compiler.entry_file import EntryFile
@@ -8,7 +8,7 @@ HELD = "It is a committed guard, so it holds until its removal is committed too.
 
 
 def unreadable_file(catalog: Catalog, id: str) -> EntryFile | None:
-    """The file that `id` names, if no entry can be read from it and no entry has that id."""
+    """Return the file that `id` names, if it yields no entry and no entry has that id."""
     entries = [entry for entry in catalog.entries() if entry.via != "head"]
     broken = {problem.file for problem in catalog.problems()} - {entry.file for entry in entries}
     files = [file for name in sorted(broken) if (file := EntryFile.at(catalog.workspace, name))]
@@ -18,5 +18,5 @@ def unreadable_file(catalog: Catalog, id: str) -> EntryFile | None:
 
 
 def is_held(catalog: Catalog, id: str) -> bool:
-    """Whether a guard that was removed stays in force."""
+    """Return whether a removed guard stays in force because it is committed."""
     return any(guard.id == id and guard.via for guard in catalog.rulebook().guards)

@@ -32,7 +32,7 @@ _UNVERSIONED = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class Revision:
+class EntryCommit:
     change: Change
     keys: list[str]  # those that changed
     commit: str
@@ -43,20 +43,20 @@ class Revision:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Story:
+class EntryHistory:
     id: str
     file: str
     text: str
     why: str
     git: str | None  # as in `elf list`
-    history: list[Revision]  # newest first
+    history: list[EntryCommit]  # newest first
     notes: list[str]
 
 
-def why(catalog: Catalog, entry: Entry[Body]) -> Story:
+def why(catalog: Catalog, entry: Entry[Body]) -> EntryHistory:
     workspace, settings = catalog.workspace, catalog.rulebook().settings
     (standing,) = listed(catalog, [entry])
-    history: list[Revision] = []
+    history: list[EntryCommit] = []
     caveat = Freshness(workspace).note(entry)
     notes = [f"It {caveat}."] if caveat else []
     if entry.origin in _UNVERSIONED:
@@ -69,7 +69,7 @@ def why(catalog: Catalog, entry: Entry[Body]) -> Story:
             notes.append("This clone is shallow, so it may be older: run `git fetch --unshallow`.")
     if standing.git == "uncommitted":
         notes.append("It has uncommitted changes." if history else "It is not committed yet.")
-    return Story(
+    return EntryHistory(
         id=entry.id,
         file=entry.file,
         text=standing.summary,
@@ -83,7 +83,7 @@ def why(catalog: Catalog, entry: Entry[Body]) -> Story:
 def _place(
     workspace: Workspace, entry: Entry[Body], settings: Settings, notes: list[str]
 ) -> tuple[Path, str, str]:
-    """The repository, revision and path that hold the version in force."""
+    """Return the repository, revision and path of the version in force."""
     if entry.origin != PROJECT:
         for source in settings.sources:
             mirror = Mirror.of(workspace, source)
@@ -104,8 +104,8 @@ def _place(
     return workspace.require_top(), revision, workspace.in_repository(entry.file)
 
 
-def _revisions(top: Path, entry: Entry[Body], changes: list[FileChange]) -> Iterator[Revision]:
-    """Commits that changed only the layout, or a neighbour in the same list, are left out."""
+def _revisions(top: Path, entry: Entry[Body], changes: list[FileChange]) -> Iterator[EntryCommit]:
+    """Yield the commits that changed the entry, and not only its layout or its neighbours."""
     for change in changes:
         old, new = (_version(top, entry, blob) for blob in change.versions)
         is_moved = change.old_path != change.path and change.versions.old is not None
@@ -117,7 +117,7 @@ def _revisions(top: Path, entry: Entry[Body], changes: list[FileChange]) -> Iter
             keys = [key for key in old | new if old.get(key) != new.get(key)]
         else:
             what, keys = "added" if new else "removed", []
-        yield Revision(
+        yield EntryCommit(
             change=what,
             keys=keys,
             commit=change.commit,
@@ -129,7 +129,7 @@ def _revisions(top: Path, entry: Entry[Body], changes: list[FileChange]) -> Iter
 
 
 def _version(top: Path, entry: Entry[Body], blob: Blob | None) -> dict[str, object]:
-    """The entry's keys in one version of its file, read under today's name."""
+    """Return the entry's keys in one version of its file, parsed under today's name."""
     parsed = parse_blob(f"{entry.name}.yaml", fetching(top, blob) if blob else None)
     body = bodies(parsed).get(entry.name)
     return to_data(body) if body else {}

@@ -59,7 +59,7 @@ def _triggers(*, guard: bool) -> Decorator:
     """Make an option for each trigger key that this kind of entry can use."""
     options = []
     for key, schema in _TRIGGER_KEYS.items():
-        condition, note = CONDITIONS[key], " Spellings: -r,--recursive." * _is_nested(key)
+        condition, note = CONDITIONS[key], " Join those with commas." * _is_nested(key)
         if condition.looks_at.is_for_guards or not guard:
             help = schema["description"] + note
             options.append(_many(condition.option, key, KEY_SYNTAX[key].value, help))

@@ -24,7 +24,7 @@ from elf.workspace.project import Workspace
 def command(workspace: Workspace, style: str, strict: bool, as_json: bool) -> None:
     """Check the entries and settings, and run the examples.
 
-    Each finding has a file, a line, a cause and a suggestion. An error exits 1.
+    Each problem has a file, a line, a cause and a suggestion. An error exits 1.
 
     \b
     Example:

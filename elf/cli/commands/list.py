@@ -51,7 +51,7 @@ def command(workspace: Workspace, kind: str | None, as_json: bool, **filters: st
 
 
 def _print_rows(rows: list[Listed]) -> None:
-    """One line each. A table would take seconds to lay out for a large store."""
+    """Print one line for each entry. A table would take seconds to lay out for a large store."""
     columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else _PIPE_COLUMNS
     width = min(max(len(row.entry.id) for row in rows), columns // 3)
     for row in rows:

@@ -8,7 +8,7 @@ from elf.cli.options import json_option
 from elf.cli.output import print_json, say, warn
 from elf.learning.drafts.queue import Draft
 from elf.model.errors import UsageError
-from elf.review.accept import Review, described
+from elf.review.accept import Review, draft_json
 from elf.store.journal import Journal
 from elf.syntax.yaml.writer import to_yaml
 from elf.workspace.project import Workspace
@@ -41,7 +41,7 @@ def command(
         return
     drafts = review.drafts()
     if as_json:
-        print_json([described(draft) for draft in drafts])
+        print_json([draft_json(draft) for draft in drafts])
     elif not drafts:
         say("No drafts. They come from repeated fixes, corrections and confident memories.")
     elif sys.stdin.isatty() and sys.stdout.isatty():
@@ -84,7 +84,7 @@ def _show(draft: Draft) -> None:
 
 
 def _ask(review: Review, draft: Draft) -> bool:
-    """Whether to go on to the next draft."""
+    """Ask about one draft, and return whether to go on to the next."""
     text = to_yaml(draft.body)
     while True:
         choices = click.Choice("aersq", case_sensitive=False)

@@ -1,4 +1,4 @@
-"""`elf check`: everything that can be known to be wrong before an agent meets it."""
+"""`elf check`: run every check on the entries, the settings and their files."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -26,7 +26,7 @@ from elf.workspace.project import Workspace
 
 
 def check(workspace: Workspace, progress: Progress | None = None) -> list[Problem]:
-    """Every problem, by file and line. `progress` follows a large compile."""
+    """Return every problem, sorted by file and line. `progress` follows a large compile."""
     with Catalog(workspace) as catalog:
         entries = catalog.entries(progress)
         on_file = [entry for entry in entries if entry.via != "head"]
@@ -42,14 +42,14 @@ def check(workspace: Workspace, progress: Progress | None = None) -> list[Proble
 
 
 def clashes(book: Rulebook, root: Path) -> Iterator[EntryFault]:
-    """What is wrong with entries together, though each may be fine alone."""
+    """Yield the faults of entries in combination, though each may be fine alone."""
     yield from _over_budget(book)
     yield from blocked_advice(book, root)
     yield from rewrite_faults(book.rewrites)
 
 
 def misfits(catalog: Catalog, in_force: Sequence[Entry[Body]]) -> Iterator[EntryFault]:
-    """Where these entries do not fit the project's files, or recall does not find them."""
+    """Yield faults for entries that do not fit the project's files, or that recall misses."""
     stale = list(_stale(catalog.workspace, in_force))
     reported = {entry.id for entry, _ in stale}
     yield from stale

@@ -1,4 +1,4 @@
-"""Run what entries promise: their examples, and the commands that they send the agent to."""
+"""Check entries' examples, and the commands that entries recommend to the agent."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -26,7 +26,7 @@ def failed_examples(
 
 
 def failed_recall(catalog: Catalog, entries: Sequence[Entry[Body]]) -> Iterator[EntryFault]:
-    """A memory's example prompts go through recall itself, among all the other memories."""
+    """Run each memory's example prompts through recall, among all the other memories."""
     cases = [(entry, *case) for entry in entries for case in _prompts(entry.body)]
     if not cases:
         return
@@ -63,7 +63,7 @@ def _prompts(body: Body) -> Iterator[tuple[str, int, str]]:
 
 
 def blocked_advice(book: Rulebook, root: Path) -> Iterator[EntryFault]:
-    """A guard's `instead`, or a rewrite's result, that a guard would block."""
+    """Yield a fault for each `instead`, or result of a rewrite, that a guard would block."""
     guards = tuple(guard for guard in book.guards if guard.via != "head")
     policy = Policy(Rulebook(settings=book.settings, guards=guards), root)
 
@@ -88,7 +88,7 @@ def blocked_advice(book: Rulebook, root: Path) -> Iterator[EntryFault]:
 
 
 def _binds(guard_origin: str, origin: str) -> bool:
-    """An entry need not allow for the guards of one project or person that it happens to meet."""
+    """Return whether an entry must allow for a guard, which it need not if they meet by chance."""
     return guard_origin in (BUILTIN, origin) or (
         origin not in (BUILTIN, GLOBAL) and guard_origin != GLOBAL
     )

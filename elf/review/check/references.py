@@ -1,4 +1,4 @@
-"""Whether what entries and settings point to exists: ids, files and folders."""
+"""Check that the ids, files and folders to which entries and settings refer exist."""
 
 import os
 import re
@@ -63,7 +63,7 @@ def unknown_superseded(entries: Sequence[Entry[Body]]) -> Iterator[EntryFault]:
 def unknown_disabled(
     workspace: Workspace, settings: Settings, known: Collection[str]
 ) -> Iterator[Problem]:
-    """A warning, since a person's own list also names entries of their other projects."""
+    """Warn of unknown ids in `disable`. A person's list may name entries of other projects."""
     folded = {id.casefold() for id in known}
     for id in settings.disable:
         if id.casefold() not in folded:
@@ -84,7 +84,7 @@ def _place_of(workspace: Workspace, id: str) -> tuple[str, int]:
 
 
 def unmatched_globs(workspace: Workspace, entries: Iterable[Entry[Body]]) -> Iterator[EntryFault]:
-    """Only the project's own: other entries serve many projects, and need not fit this one."""
+    """Warn of the project's globs that match no file. Other origins need not fit this project."""
     uses = [
         (entry, keys, glob)
         for entry in entries
@@ -132,5 +132,5 @@ def _matches_ignored(workspace: Workspace, glob: str) -> bool:
 
 
 def _plain_start(glob: str) -> str:
-    """The names that come before the first wildcard."""
+    """Return the part of `glob` that comes before the first name with a wildcard."""
     return re.sub(r"[^/]*[*?\[{].*", "", glob.replace("\\", "/"))

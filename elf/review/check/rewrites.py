@@ -1,4 +1,4 @@
-"""Rewrites that are each fine alone, and wrong together: what a clean merge hides."""
+"""Find conflicts, cycles and chains among rewrites, which a clean merge can hide."""
 
 import posixpath
 from collections import defaultdict
@@ -36,7 +36,7 @@ def rewrite_faults(rewrites: Sequence[Entry[Rewrite]]) -> Iterator[EntryFault]:
 
 
 def _chains(rewrites: Sequence[Entry[Rewrite]], index: Index) -> Iterator[EntryFault]:
-    """Only one rewrite is applied, so here a result would change again if it were sent again."""
+    """Warn of results that another rewrite would change, since only one is ever applied."""
     longer: Index = defaultdict(list)  # by each beginning of a `from`
     for (target, source), entries in index.items():
         for length in range(1, len(source)):
@@ -67,7 +67,7 @@ def _changes_result(entry: Entry[Rewrite], other: Entry[Rewrite]) -> bool:
 
 
 def _reach(rewrite: Rewrite, words: Words) -> int:
-    """The length of its longest `from` that these words start with, or 0."""
+    """Return the length of the longest `from` with which `words` start, or 0."""
     sources = (_words(rewrite, each) for each in rewrite.from_)
     return max((len(source) for source in sources if words[: len(source)] == source), default=0)
 
@@ -77,7 +77,7 @@ def _words(rewrite: Rewrite, text: str) -> Words:
 
 
 def _folders(rewrite: Rewrite) -> set[str]:
-    """Each with a closing slash, so that a parent is a prefix."""
+    """Return the rewrite's folders, each with a closing slash so that a parent is a prefix."""
     folders = (
         posixpath.normpath("/" + each.replace("\\", "/").strip("/")) for each in rewrite.directory
     )
@@ -85,15 +85,18 @@ def _folders(rewrite: Rewrite) -> set[str]:
 
 
 def _can_meet(one: Rewrite, other: Rewrite) -> bool:
-    """Whether a single command can be in the scope of both."""
+    """Return whether one command can be in the scope of both rewrites."""
     return {one.operands, other.operands} != {"required", "none"} and any(
         a.startswith(b) or b.startswith(a) for a in _folders(one) for b in _folders(other)
     )
 
 
 def _disagree(one: Entry[Rewrite], other: Entry[Rewrite]) -> bool:
-    """An exception to a general rewrite wins by design, and is no conflict: the project's over
-    another origin's, a folder's over everywhere, and a case of `operands` within one program."""
+    """Return whether two rewrites of the same words conflict.
+
+    An exception wins by design: the project's over another origin's, a folder's over everywhere,
+    and a case of `operands` within one program.
+    """
     a, b = one.body, other.body
     is_exception = (
         one.origin != other.origin
@@ -104,7 +107,7 @@ def _disagree(one: Entry[Rewrite], other: Entry[Rewrite]) -> bool:
 
 
 def _followers(entry: Entry[Rewrite], index: Index) -> Iterator[Entry[Rewrite]]:
-    """The rewrites that would take up this one's result."""
+    """Yield the rewrites whose `from` matches this one's result."""
     result = _words(entry.body, entry.body.to)
     for length in range(1, len(result) + 1):
         for other in index.get((entry.body.target, result[:length]), ()):
@@ -113,7 +116,7 @@ def _followers(entry: Entry[Rewrite], index: Index) -> Iterator[Entry[Rewrite]]:
 
 
 def _cycle(start: Entry[Rewrite], index: Index) -> list[str]:
-    """The ids along the shortest way from `start` back to itself, if there is one."""
+    """Return the ids along the shortest cycle through `start`, or none."""
     ways, seen = [(start, [start.id])], {start.id}
     for entry, way in ways:
         for follower in _followers(entry, index):

@@ -1,4 +1,4 @@
-"""Entries that say nearly the same, as two branches add them under different names."""
+"""Find near-duplicate entries, such as two branches add under different names."""
 
 import math
 import re
@@ -21,18 +21,18 @@ _WORD = re.compile(rf"(?=([{_UNSPACED}]{{2}}))|([^\W{_UNSPACED}]+)")
 
 
 def near_duplicates(entries: Sequence[Entry[Body]]) -> Iterator[EntryFault]:
-    """Two texts that overlap this much must share one of their rarest words, so only those are
-    indexed, and no entry is compared with all the others."""
+    """Warn of each entry whose words mostly overlap with an earlier entry's."""
     texts = [(each, _words(each.body)) for each in entries if not isinstance(each.body, Rewrite)]
     frequency = Counter(word for _, words in texts for word in words)
     holders: dict[str, list[int]] = defaultdict(list)
     for number, (entry, words) in enumerate(texts):
+        # Texts that overlap this much share one of their rarest words, so only those are indexed.
         by_rarity = sorted(words, key=lambda word: (frequency[word], word))
         rarest = by_rarity[: len(words) - math.ceil(_OVERLAP * len(words)) + 1]
         candidates = {other for word in rarest for other in holders[word][-_CANDIDATES_PER_WORD:]}
-        for twin, its_words in (texts[other] for other in sorted(candidates)):
-            if _say_the_same(words, its_words) and _serve_alike(entry.body, twin.body):
-                message = f"It is a near-duplicate of {twin.id}."
+        for other_entry, its_words in (texts[other] for other in sorted(candidates)):
+            if _say_the_same(words, its_words) and _have_same_role(entry.body, other_entry.body):
+                message = f"It is a near-duplicate of {other_entry.id}."
                 advice = "Merge them, or say how they differ."
                 yield entry, Fault(("text",), "near-duplicate", message, advice, "warning")
                 break
@@ -43,15 +43,15 @@ def near_duplicates(entries: Sequence[Entry[Body]]) -> Iterator[EntryFault]:
 def near_duplicates_of(
     new: Sequence[Entry[Body]], others: Sequence[Entry[Body]]
 ) -> Iterator[EntryFault]:
-    """For a few entries in a large store: most others are ruled out without being split."""
+    """Check only the `new` entries. If they are few, a substring test rules out most others."""
     if len(new) <= _FEW:
         wanted = [_words(entry.body) for entry in new]
-        others = [each for each in others if _may_hold(each.body.text.casefold(), wanted)]
+        others = [each for each in others if _may_overlap(each.body.text.casefold(), wanted)]
     files = {entry.file for entry in new}
     return ((e, fault) for e, fault in near_duplicates([*others, *new]) if e.file in files)
 
 
-def _may_hold(text: str, wanted: Sequence[frozenset[str]]) -> bool:
+def _may_overlap(text: str, wanted: Sequence[frozenset[str]]) -> bool:
     return any(sum(word in text for word in words) >= _OVERLAP * len(words) for words in wanted)
 
 
@@ -68,8 +68,8 @@ def _say_the_same(one: frozenset[str], other: frozenset[str]) -> bool:
     return not all(re.search(r"\d", " ".join(own)) for own in (one - other, other - one))
 
 
-def _serve_alike(one: Body, other: Body) -> bool:
-    """A guard may well repeat the rule that it enforces, or another guard's reason."""
+def _have_same_role(one: Body, other: Body) -> bool:
+    """Return whether both do one job. A guard may repeat a rule, or another guard's reason."""
     if isinstance(one, Guard) and isinstance(other, Guard):
         return one.when == other.when
     return not isinstance(one, Guard) and not isinstance(other, Guard)

@@ -19,7 +19,7 @@ _MAX_REPLAYED = 5000
 
 
 def example_calls(before: Rulebook, after: Rulebook) -> list[ToolCall]:
-    """Both sides' examples. An entry that changed is also tried on its own words."""
+    """Return both sides' examples as calls, with samples made up for entries that changed."""
     old, new = _enforced(before), _enforced(after)
     examples: list[Example] = []
     for key, entry in (old | new).items():
@@ -32,7 +32,7 @@ def example_calls(before: Rulebook, after: Rulebook) -> list[ToolCall]:
 
 
 def recorded_calls(workspace: Workspace) -> dict[ToolCall, int]:
-    """The latest distinct commands of the author's own sessions, with how often each was run."""
+    """Return the latest distinct commands in the journal, with how often each was run."""
     if not workspace.home.journal.exists():
         return {}
     with read_journal(workspace) as journal:
@@ -43,7 +43,7 @@ def recorded_calls(workspace: Workspace) -> dict[ToolCall, int]:
 def outcomes(
     before: Rulebook, after: Rulebook, root: Path, calls: Mapping[ToolCall, int | None]
 ) -> Outcomes:
-    """The calls that fare differently. `calls` says how often each was made, if it was."""
+    """Return the calls that the two sides treat differently. `calls` has their counts, if any."""
     found, policies = Outcomes(), (Policy(before, root), Policy(after, root))
     for call, times in calls.items():
         was, now = (_verdict(policy, call) for policy in policies)
@@ -73,7 +73,7 @@ def _examples(entry: Entry[Body]) -> list[Example]:
 
 
 def _samples(body: Body) -> Iterator[Example]:
-    """Most entries have no examples, and a reviewer still wants to see what they do."""
+    """Make up calls for an entry without examples, so that a reviewer sees what it does."""
     if isinstance(body, Guard) and not (body.examples and body.examples.match):
         for when in body.when:
             samples: list[Example] = []

@@ -1,4 +1,4 @@
-"""A report as a pull-request comment, and as a commit message."""
+"""Format a report as a pull-request comment or as a commit message."""
 
 import re
 import textwrap
@@ -14,7 +14,7 @@ _VERBS = {"added": "add", "changed": "change", "removed": "remove"}
 
 
 def markdown(report: DiffReport) -> str:
-    """Others' text lies in code spans, where links, mentions, images and HTML do nothing."""
+    """Format a comment. Users' text goes in code spans, where links, mentions and HTML are inert."""
     lines = ["## ELF: what the agent will do differently", ""]
     for scope, part in parts(report):
         lines += [f"{scope}:", ""]
@@ -47,7 +47,7 @@ def commit_message(report: DiffReport) -> str:
 
 
 def subject(report: DiffReport) -> str:
-    """Such as "Add rules/money and remove guards/old"."""
+    """Return a commit subject, such as "Add rules/money and remove guards/old"."""
     settings = ["change ELF's settings"] if report.settings else []
     named = [f"{_VERBS[change.change]} {change.id}" for change in report.entries]
     for phrases in (named + settings, _counted(report.entries) + settings):

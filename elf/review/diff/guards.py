@@ -1,4 +1,4 @@
-"""Which guards a change weakens. What cannot be shown to be as strict as before is reported."""
+"""Find the guards that a change weakens: all that cannot be shown to be as strict as before."""
 
 from collections import defaultdict
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""A report as headings and lines, worded once for the terminal, Markdown and a commit message."""
+"""Turn a report into headings and lines, for the terminal, Markdown and commit messages."""
 
 import json
 from collections import defaultdict
@@ -29,7 +29,7 @@ class OutlineSection:
 
 
 def outline(report: DiffReport) -> list[OutlineSection]:
-    """Weakened guards first, and never cut short. Empty when nothing behaves differently."""
+    """Return the sections that have lines. Weakened guards come first and are never truncated."""
     sections = [
         OutlineSection("Weakened guards", list(_weakened(report.weakened)), is_alarming=True),
         *_outcomes(report.outcomes, ""),
@@ -56,7 +56,7 @@ def outline(report: DiffReport) -> list[OutlineSection]:
 
 
 def parts(report: DiffReport) -> list[tuple[str, DiffReport]]:
-    """The commits' report and the work tree's, each with words for what it compares."""
+    """Return the commits' report and the work tree's, each with a title for what it compares."""
     base, head = (commit[:10] if commit else "" for commit in (report.base, report.head))
     found = [(f"From {base} to {head}" if head else "No commits yet", report)]
     if report.uncommitted is None:
@@ -100,9 +100,8 @@ def _outcomes(outcomes: Outcomes, prefix: str) -> list[OutlineSection]:
 
 
 def _subject(outcome: Outcome) -> Line:
-    return _quoted(outcome.subject), f" ({outcome.times:,} times)" if (
-        outcome.times or 0
-    ) > 1 else ""
+    times = outcome.times or 0
+    return _quoted(outcome.subject), f" ({times:,} times)" if times > 1 else ""
 
 
 def _by(outcome: Outcome, verdict: Verdict, words: str) -> Line:
@@ -122,9 +121,8 @@ def _warned(outcome: Outcome) -> Line:
 
 def _rewritten(outcome: Outcome) -> Line:
     def result(verdict: Verdict) -> Line:
-        return (
-            (_quoted(verdict.becomes), f" ({verdict.mode})") if verdict.becomes else ("left alone",)
-        )
+        becomes = verdict.becomes
+        return (_quoted(becomes), f" ({verdict.mode})") if becomes else ("left alone",)
 
     return *_subject(outcome), ": now ", *result(outcome.after), ", was ", *result(outcome.before)
 
@@ -138,12 +136,8 @@ def _entry(change: EntryChange) -> Line:
                 line += [f"; {key}: " if line[2:] else f": {key}: "]
                 line += _arrow(before.get(key), after.get(key))
     elif change.kind is Kind.REWRITE:
-        line += [
-            ": ",
-            *_listed((before or after)["from"]),
-            " -> ",
-            _quoted((before or after)["to"]),
-        ]
+        keys = before or after
+        line += [": ", *_listed(keys["from"]), " -> ", _quoted(keys["to"])]
     else:
         line += [": ", _quoted((before or after)["text"])]
     return tuple(line)
@@ -178,7 +172,7 @@ def _listed(items: Sequence[str]) -> Line:
 
 
 def _quoted(text: str) -> Quoted:
-    """On one line, with whatever could hide or reorder text spelt out."""
+    """Flatten and truncate `text`, and escape characters that could hide or reorder it."""
     flat = " ".join(text.split())
     cut = f"{flat[:_MAX_CHARS]}..." if len(flat) > _MAX_CHARS else flat
     return Quoted("".join(each if each.isprintable() else ascii(each)[1:-1] for each in cut))

@@ -1,4 +1,4 @@
-"""What `elf diff` finds. These fields are its JSON."""
+"""The types of `elf diff`'s report. Their fields are its JSON."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -76,7 +76,7 @@ class Stale:
 
 @dataclass(frozen=True)
 class PromptSize:
-    """Of the golden rules, in characters."""
+    """The size of the golden rules, in characters."""
 
     before: int
     after: int

@@ -1,4 +1,4 @@
-"""The entries that a change to the project's other files makes stale."""
+"""Find the entries that a change to the project's other files makes stale."""
 
 from collections.abc import Iterator
 
@@ -21,7 +21,7 @@ def stale_by_commits(workspace: Workspace, base: str, head: str, files: Files) -
 
 
 def stale_by_deletions(workspace: Workspace, head: str, files: Files) -> list[Stale]:
-    """Of the work tree's changes only these count: much change is measured in commits."""
+    """Return the entries that uncommitted deletions make stale. Edits count only in commits."""
     touched = missing_files(workspace)
     return _made_stale(files, touched, Freshness(workspace, head), Freshness(workspace))
 
