@@ -12,7 +12,7 @@ from elf.model.rulebook import Rulebook
 from elf.policy import globs
 from elf.policy.conditions import conditions_of
 from elf.policy.conditions.base import Aspect
-from elf.policy.conditions.tools import example_tool
+from elf.policy.conditions.call import example_tool
 from elf.policy.policy import Policy
 from elf.workspace.paths import project_path
 
@@ -28,7 +28,7 @@ class Trial(NamedTuple):
 
 
 def trials(entry: Entry[Body]) -> list[Trial]:
-    """Return the entry's examples, except a rewrite's, and a memory's prompts, which need recall."""
+    """Return the examples, except a rewrite's, and a memory's prompts, which need recall."""
     body = entry.body
     if isinstance(body, Rewrite) or body.examples is None:
         return []

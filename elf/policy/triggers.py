@@ -86,8 +86,9 @@ class Triggers(Generic[Triggered]):
     ) -> list[tuple[Entry[Triggered], str, str]]:
         found: dict[int, tuple[str, str]] = {}
         for aspect, subject, name in subjects:
-            index = self._indexes.get(aspect)
-            for position, when, conditions in index.candidates(subject) if index else ():
+            if aspect not in self._indexes:
+                continue
+            for position, when, conditions in self._indexes[aspect].candidates(subject):
                 if position not in found and (why := _judge(when, conditions, subject)) is not None:
                     found[position] = name, why
         return [(self._entries[position], *found[position]) for position in sorted(found)]

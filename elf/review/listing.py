@@ -35,8 +35,7 @@ class Listed:
         return " ".join(text.split())
 
     def to_json(self) -> dict[str, Any]:
-        entry = self.entry
-        return {**entry_json(entry), "in_force": self.in_force, "git": self.git}
+        return {**entry_json(self.entry), "in_force": self.in_force, "git": self.git}
 
 
 def entry_json(entry: Entry[Body]) -> dict[str, Any]:

@@ -90,9 +90,8 @@ def _place(
             if source.name == entry.origin and (commit := pinned_commit(mirror, source.rev)):
                 notes.append(f"It comes from {without_credentials(source.url)} at {source.rev}.")
                 return mirror.folder, commit, entry.file.removeprefix(f"{source.name}:")
-        raise ElfError(
-            f"{entry.id} is held by HEAD, whose source `{entry.origin}` is dropped here."
-        )
+        message = f"{entry.id} is held by HEAD, whose source `{entry.origin}` is dropped here."
+        raise ElfError(message)
     revision = "HEAD"
     if entry.via == "upstream" and settings.follow:
         revision = settings.follow

@@ -1,7 +1,7 @@
 """The table of trigger keys: one condition for each field of `When`."""
 
 from elf.model.entries import When
-from elf.policy.conditions import builtin, command, directory, message, output, paths, tools
+from elf.policy.conditions import call, command, message, paths
 from elf.policy.conditions.base import Condition
 
 CONDITIONS: dict[str, Condition] = {
@@ -14,11 +14,11 @@ CONDITIONS: dict[str, Condition] = {
         command.AllFlags(),
         command.UnlessFlags(),
         command.Args(),
-        output.Output(),
+        call.Output(),
         paths.Paths(),
-        tools.Tools(),
-        directory.Directory(),
-        builtin.Builtin(),
+        call.Tools(),
+        call.Directory(),
+        command.Builtin(),
     )
 }
 

@@ -1,4 +1,4 @@
-"""`command`, the three flag keys and `args`: conditions on the words of one command."""
+"""`command`, the flag keys, `args` and `builtin`: conditions on each command of a line."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,6 +6,7 @@ from dataclasses import replace
 from elf.model.entries import Example, When
 from elf.policy.conditions.base import AnyOf, Aspect, Condition, RegexCondition, Subject
 from elf.policy.patterns import has_any_flag, pattern
+from elf.policy.predicates import PREDICATES
 from elf.policy.values import bad_command, bad_flag, bad_regex
 from elf.shell.commands import Command
 
@@ -98,6 +99,20 @@ class Args(RegexCondition):
 
     def texts(self, subject: Subject) -> tuple[str, ...]:
         return tuple(subject.command.args) if subject.command else ()
+
+
+class Builtin(Condition):
+    key = "builtin"
+    looks_at = Aspect.COMMAND
+
+    def holds(self, when: When, subject: Subject) -> bool | str:
+        if subject.command is None:
+            return False
+        details = [PREDICATES[name](subject.command, subject.call.root) for name in when.builtin]
+        return None not in details and (" ".join(filter(None, details)) or True)
+
+    def covers(self, new: When, old: When) -> bool:
+        return set(new.builtin) <= set(old.builtin)
 
 
 def _ends(when: When, command: Command) -> list[int]:

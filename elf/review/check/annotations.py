@@ -10,7 +10,7 @@ _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
 
 def annotation(workspace: Workspace, problem: Problem) -> str:
-    """Format one problem. GitHub's paths start at the repository, which may be above the project."""
+    """Format one problem. GitHub's paths start at the repository, perhaps above the project."""
     file = problem.file if os.path.isabs(problem.file) else workspace.in_repository(problem.file)
     properties = {"file": file, "line": str(problem.line), "title": f"elf {problem.code}"}
     listed = ",".join(f"{key}={value.translate(_IN_PROPERTY)}" for key, value in properties.items())

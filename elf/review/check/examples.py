@@ -12,6 +12,7 @@ from elf.model.rulebook import Rulebook
 from elf.policy.examples import failures, fires
 from elf.policy.policy import Policy
 from elf.recall.models import load_model, model_status
+from elf.recall.opening import open_recall
 from elf.review.check.locating import EntryFault
 
 _ONE_COMMAND = re.compile(r"`?((?:[a-z./~]|[A-Z_]+=)[^`]*)`?")  # and not a sentence
@@ -30,12 +31,9 @@ def failed_recall(catalog: Catalog, entries: Sequence[Entry[Body]]) -> Iterator[
     cases = [(entry, *case) for entry in entries for case in _prompts(entry.body)]
     if not cases:
         return
-    from elf.recall.index import Index  # brings numpy
-    from elf.recall.ranking import Recall
-
     workspace, settings = catalog.workspace, catalog.rulebook().settings
     status, embedder = model_status(workspace.home, settings), load_model(workspace.home, settings)
-    recall = Recall([Index(catalog.memories.corpus, embedder)], embedder)
+    recall = open_recall(catalog.memories.corpus, embedder)
     recall.prepare()
     hidden = catalog.memories.hidden(settings)
     for entry, key, index, prompt in cases:

@@ -14,7 +14,7 @@ _VERBS = {"added": "add", "changed": "change", "removed": "remove"}
 
 
 def markdown(report: DiffReport) -> str:
-    """Format a comment. Users' text goes in code spans, where links, mentions and HTML are inert."""
+    """Format a comment. Users' text is in code spans, where links, mentions and HTML are inert."""
     lines = ["## ELF: what the agent will do differently", ""]
     for scope, part in parts(report):
         lines += [f"{scope}:", ""]
@@ -66,14 +66,8 @@ def _counted(changes: list[EntryChange]) -> list[str]:
 
 
 def _bullet(text: str) -> str:
-    return textwrap.fill(
-        text,
-        72,
-        initial_indent="- ",
-        subsequent_indent="  ",
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
+    lines = textwrap.wrap(text, 70, break_long_words=False, break_on_hyphens=False)
+    return "- " + "\n  ".join(lines)
 
 
 def _marked_up(part: str) -> str:

@@ -9,8 +9,7 @@ from elf.compiler.assemble import in_scope
 from elf.model.entries import PROJECT, Entry, Guard, When
 from elf.policy.conditions import conditions_of, covers
 from elf.review.diff.report import Outcomes, Weakening
-from elf.review.diff.sides import Side
-from elf.review.diff.wiring import unhookings
+from elf.review.diff.sides import Side, unhookings
 
 
 def weakenings(before: Side, after: Side, outcomes: Outcomes) -> list[Weakening]:

@@ -30,28 +30,22 @@ class OutlineSection:
 
 def outline(report: DiffReport) -> list[OutlineSection]:
     """Return the sections that have lines. Weakened guards come first and are never truncated."""
+    settings = [(_quoted(s.name), ": ", *_arrow(s.before, s.after)) for s in report.settings]
     sections = [
         OutlineSection("Weakened guards", list(_weakened(report.weakened)), is_alarming=True),
         *_outcomes(report.outcomes, ""),
         _section("Entries", [_entry(change) for change in report.entries]),
-        _section(
-            "Settings",
-            [(_quoted(s.name), ": ", *_arrow(s.before, s.after)) for s in report.settings],
-        ),
+        _section("Settings", settings),
         _section("Other files", [(_quoted(name),) for name in report.files]),
         _section("New problems", [(_quoted(str(problem)),) for problem in report.problems]),
-        _section(
-            "Made stale", [(_quoted(each.id), " ", _quoted(each.note)) for each in report.stale]
-        ),
+        _section("Made stale", [(_quoted(s.id), " ", _quoted(s.note)) for s in report.stale]),
         _section("Always-on prompt", list(_prompt(report))),
     ]
     if report.replay:
         replayed = [each for each in _outcomes(report.replay.outcomes, "Replay: ") if each.lines]
         count = f"{report.replay.commands:,} of your recorded commands were tried"
-        sections += [
-            OutlineSection("Replay", [(count + ("" if replayed else "; none fares differently"),)])
-        ]
-        sections += replayed
+        count += "" if replayed else "; none fares differently"
+        sections += [OutlineSection("Replay", [(count,)]), *replayed]
     return [section for section in sections if section.lines]
 
 

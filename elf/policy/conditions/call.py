@@ -1,11 +1,35 @@
-"""`tools`: a condition on which tool is called."""
+"""`output`, `tools` and `directory`: conditions on a tool call as a whole."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from elf.model.entries import Example, When
-from elf.policy.conditions.base import AnyOf, Aspect, Condition, Subject
-from elf.policy.values import empty
+from elf.policy.conditions.base import AnyOf, Aspect, Condition, RegexCondition, Subject
+from elf.policy.values import bad_directory, empty
+
+
+class Output(RegexCondition):
+    key = "output"
+    looks_at = Aspect.RESULT
+
+    def texts(self, subject: Subject) -> tuple[str, ...]:
+        call = subject.call.raw
+        return tuple(filter(None, (call.output, call.error)))
+
+
+class Directory(AnyOf):
+    key = "directory"
+    looks_at = Aspect.CALL
+    checks = (bad_directory,)
+
+    def holds(self, when: When, subject: Subject) -> bool:
+        call = subject.call
+        place = call.directory(subject.command) if subject.command else subject.path
+        places = [place] if subject.command or subject.path else call.places
+        return any(call.is_under(each, when.directory) for each in places)
+
+    def samples(self, when: When, so_far: list[Example]) -> list[Example]:
+        return [replace(e, directory=when.directory[0]) if e.command else e for e in so_far]
 
 
 class Tools(AnyOf):

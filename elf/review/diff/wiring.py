@@ -1,1 +1,0 @@
-from elf.review.diff.sides import unhookings as unhookings
