@@ -14,6 +14,14 @@ settings.load_profile("seeded")
 TOOLS = Path(__file__).parent.parent / ".tools"  # filled by scripts/test
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Whatever needs a real host or the embedding model is slow, without saying so."""
+    for item in items:
+        if item.path.parent.name == "e2e" or "model" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     """No test sees the real home folder, downloads a model, or loads one unless it asks."""

@@ -55,7 +55,7 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
 
 @contextmanager
 def progress_bar(description: str) -> Iterator[Callable[[int, int], None]]:
-    """Gives a function of (done, total). The bar is on stderr, and only on a terminal."""
+    """Yield a function of (done, total). The bar is on stderr, and only on a terminal."""
     if not sys.stderr.isatty():
         yield lambda done, total: None
         return

@@ -1,14 +1,12 @@
-"""The runtime's one door to learning. What a tool event does not need is imported when used."""
+"""The runtime's interface to learning. What a guard's answer does not need is imported late."""
 
 import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from elf.learning.capture import log
-from elf.learning.capture.observer import Observer
-from elf.learning.fixes.tracking import best_fix
-from elf.learning.lessons import Lessons
+from elf.learning.capture.observer import Observer, Result
 from elf.learning.reports import latency
 from elf.model.decisions import Decision
 from elf.model.entries import PRIVATE, Kind
@@ -25,10 +23,17 @@ from elf.workspace.project import Workspace
 if TYPE_CHECKING:
     from elf.learning.consolidation.job import Consolidation
     from elf.recall.embedder import Embedder
-    from elf.recall.index import Index
+    from elf.recall.ranking import Recall
 
 _TALLY_SECONDS = 1  # within a burst, a latency alone is not worth a transaction
 _CHORE_BATCHES = 2  # the next event may have to wait for a round of chores
+
+
+class Repeat(NamedTuple):
+    """What the journal knows of a failure that has just happened."""
+
+    hints: Sequence[Item]  # the best known fix, unless a heuristic gives it
+    unheeded: set[str] | None  # ids that should have prevented it; None if it is new
 
 
 class Learner:
@@ -39,30 +44,49 @@ class Learner:
         self._journal = journal
         self._learnings = Learnings(journal, workspace.key)
         self._usage = Usage(journal, workspace.key)
-        self._repeated: tuple[Event, set[str]] | None = None  # and the items that it tells against
         self._untallied: list[str] = []
         self._tallied_at = 0.0
 
-    def observe(self, event: Event, settings: Settings, host: str) -> list[Item]:
-        """Record a prompt, a tool's result, a compaction or a turn's end. Returns known fixes."""
-        observer = Observer(self._workspace, self._learnings, settings, host)
+    def observe(self, event: Event, settings: Settings, host: str) -> None:
+        """Record a prompt, a compaction or the end of a turn."""
         if not settings.capture:
-            return []
-        if isinstance(event, ToolCall):
-            return self._known_fixes(event, observer.result(event))
+            return
+        observer = self._observer(settings, host)
         if isinstance(event, Message):
             observer.prompt(event)
         elif event.event == "compacting":
             observer.compaction(event)
-        elif event.event == "idle":
+        else:
             observer.end_of_turn(event)
-        return []
 
     def observe_decision(
         self, call: ToolCall, decision: Decision, settings: Settings, host: str
     ) -> None:
         if settings.capture:
-            Observer(self._workspace, self._learnings, settings, host).decision(call, decision)
+            self._observer(settings, host).decision(call, decision)
+
+    def read_result(self, call: ToolCall, settings: Settings, host: str) -> Result | None:
+        """Work out what a finished call teaches, without the journal. None if capture is off."""
+        return self._observer(settings, host).read_result(call) if settings.capture else None
+
+    def repeat_of(self, result: Result) -> Repeat | None:
+        """Look up a failure's best known fix. Return None for any other result."""
+        from elf.learning.fixes.tracking import best_fix
+
+        if (failure := result.failure) is None:
+            return None
+        fix, hints = best_fix(self._learnings, failure), []
+        if fix and not self._is_advice_now(fix):
+            same = "command" if fix.command_key == failure.command_key else "error"
+            hints.append(_item(fix, kind="fix", reason=f"the same {same} came up before"))
+        known = {fix.id, fix.entry} - {""} if fix else set()
+        return Repeat(hints, known if self._learnings.get([failure.id]) else None)
+
+    def observe_result(
+        self, result: Result, repeat: Repeat | None, sent: Sequence[Item], settings: Settings
+    ) -> None:
+        """Record a finished call. A repeated failure counts against the items sent with it."""
+        self._observer(settings, result.seen.host).result(result, _blamed(repeat, sent))
 
     def observe_reply(
         self,
@@ -75,28 +99,16 @@ class Learner:
         """Count what was sent, and how long the answer took."""
         if not settings.capture:
             return
-        now, sent, bucket = time.time(), items, latency.tally_name(event.event, milliseconds)
-        repeated = self._repeated[1] if self._repeated and self._repeated[0] is event else None
-        if not chars and repeated is None and 0 <= now - self._tallied_at < _TALLY_SECONDS:
+        now, bucket = time.time(), latency.tally_name(event.event, milliseconds)
+        if not chars and 0 <= now - self._tallied_at < _TALLY_SECONDS:
             self._untallied.append(bucket)
             return
-        counts = {bucket: 1}
-        # The system text is asked for before every request, but is in the context only once.
-        if event.event in ("system", "search", "agent_tool"):
-            sent = []
-        else:
-            counts |= {
-                "injections": chars > 0,
-                "injected_items": len(sent),
-                "injected_chars": chars,
-            }
+        counts = {"injections": chars > 0, "injected_items": len(items), "injected_chars": chars}
         with self._journal.transaction():
             self.flush()
-            self._usage.tally(now, counts)
+            self._usage.tally(now, {bucket: 1, **counts})
             # Guards and rewrites were counted when they decided.
-            self._usage.count_uses(now, (i.id for i in sent if i.kind not in ("guard", "rewrite")))
-            if repeated is not None:
-                self._usage.count_repeat_failure(repeated.union(i.id for i in sent))
+            self._usage.count_uses(now, (i.id for i in items if i.kind not in ("guard", "rewrite")))
         self._tallied_at = now
 
     def flush(self) -> None:
@@ -105,21 +117,23 @@ class Learner:
         self._usage.tally(time.time(), Counter(buckets))
 
     def save(self, text: str, type: str = "semantic", tags: Iterable[str] = ()) -> str | None:
-        """Keep a private memory. Returns its id, or None when none of it may be kept."""
+        """Keep a private memory. Return its id, or None when none of it may be kept."""
+        from elf.learning.lessons import Lessons
+
         with self._journal.transaction():
             memory = Lessons(self._learnings, "agent").memory(text, type or "semantic", tags)
             self.refresh()
         return memory.id if memory else None
 
-    def index(self, embedder: "Embedder | None") -> "Index":
-        """Of this project's private memories and learnings. Keep it between prompts."""
-        from elf.learning.search import learned_index
+    def recall(self, embedder: "Embedder | None") -> "Recall":
+        """Open the index of this project's private memories and learnings."""
+        from elf.learning.search import learned_corpus
+        from elf.recall.opening import open_recall
 
-        self.refresh()
-        return learned_index(self._learnings, embedder)
+        return open_recall(learned_corpus(self._journal), embedder, self._learnings.project)
 
     def refresh(self) -> None:
-        """Have the index take in what tool events have just taught."""
+        """Index what tool events have just taught."""
         from elf.learning.search import index_learnings
 
         index_learnings(self._learnings, batches=1)
@@ -128,13 +142,13 @@ class Learner:
         return {id: _item(learning) for id, learning in self._learnings.get(ids).items()}
 
     def recent(self, limit: int) -> list[Item]:
-        """The latest learnings and private memories. A fix speaks for its failure."""
+        """Return the latest learnings and private memories, less failures whose fix is listed."""
         found = self._learnings.recent(KINDS, limit * 2)
         fixed = {learning.failure for learning in found}
         return [_item(learning) for learning in found if learning.id not in fixed][:limit]
 
     def items_for_paths(self, paths: Sequence[str]) -> list[Item]:
-        """`paths` are as `project_path` gives them."""
+        """Return the private memories about these paths, spelled as `project_path` does."""
         ids = {
             memory
             for path in paths
@@ -162,7 +176,7 @@ class Learner:
         ]
 
     def consolidation_job(self, session: str, settings: Settings) -> dict[str, Any] | None:
-        """The values for the consolidation template, or None when there is nothing to ask."""
+        """Return the values for the consolidation template, or None if there is nothing to ask."""
         is_on = settings.capture and settings.consolidate
         return self._consolidation.job(session) if is_on else None
 
@@ -186,21 +200,19 @@ class Learner:
 
         return Consolidation(self._learnings)
 
-    def _known_fixes(self, call: ToolCall, failure: Learning | None) -> list[Item]:
-        if failure is None:
-            return []
-        fix = best_fix(self._learnings, failure)
-        if failure.count > 1:
-            self._repeated = (call, {fix.id, fix.entry} - {""} if fix else set())
-        if fix is None or self._is_advice_now(fix):
-            return []
-        same = "command" if fix.command_key == failure.command_key else "error"
-        return [_item(fix, kind="fix", reason=f"the same {same} came up before")]
+    def _observer(self, settings: Settings, host: str) -> Observer:
+        return Observer(self._workspace, self._learnings, settings, host)
 
     def _is_advice_now(self, fix: Learning) -> bool:
-        """Whether a heuristic that was made of it says the same in this work tree."""
+        """Return whether the fix was accepted as a heuristic that this work tree has."""
         file = self._workspace.entries / f"{fix.entry}.yaml"
         return Kind.of_name(fix.entry) is Kind.HEURISTIC and file.exists()
+
+
+def _blamed(repeat: Repeat | None, sent: Sequence[Item]) -> set[str]:
+    if repeat is None or repeat.unheeded is None:
+        return set()
+    return repeat.unheeded.union(item.id for item in sent)
 
 
 def _item(learning: Learning, kind: str = "", reason: str = "") -> Item:

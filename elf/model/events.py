@@ -1,4 +1,4 @@
-"""What a host tells the engine. Hosts translate their own shapes to these."""
+"""The events that a host sends to the engine. Hosts translate their own payloads to these."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ EDITING_TOOLS = ("write", "edit", "patch")
 
 @dataclass(frozen=True, kw_only=True)
 class Event:
-    """On its own it serves `system`, `compacting`, `compacted` and `idle`."""
+    """The fields that every event has. Several events have no others."""
 
     event: str
     session: str = ""
@@ -25,7 +25,7 @@ class Hello(Event):
 
 @dataclass(frozen=True, kw_only=True)
 class Message(Event):
-    """`prompt`, or the model's answer in `consolidated`."""
+    """A `prompt`, or the language model's answer in `consolidated`."""
 
     text: str
 
@@ -40,6 +40,7 @@ class ToolCall(Event):
     command: str = ""
     paths: tuple[str, ...] = ()  # as the host gave them
     cwd: str = ""  # absolute, or relative to the project root
+    denied: tuple[str, ...] | None = None  # the host's deny patterns, in place of `hello`'s
     exit: int | None = None
     output: str = ""
     error: str = ""

@@ -1,4 +1,4 @@
-"""What the model is told."""
+"""The unit of text that is delivered to the agent."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -17,5 +17,6 @@ class Item:
     why: str = ""
     note: str = ""  # a caveat for its label, such as "its files are gone"
     reason: str = ""  # why it was chosen, for the person
+    repeats: bool = False  # delivered each time, and not once in a session
     score: float | None = None
     match: Match | None = None

@@ -1,1 +1,1 @@
-"""Event in, reply out: what to deliver, once, within budget."""
+"""Answer a host's events: the engine, its table of events, and their handlers."""

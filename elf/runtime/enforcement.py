@@ -1,45 +1,46 @@
-"""Put a decision about a tool call into words, and into the `before_tool` reply."""
+"""Turn a decision about a tool call into the `before_tool` reply and its explanation."""
 
 from dataclasses import replace
 from typing import Any
 
+from elf.hosts.base import Host
 from elf.model.decisions import Decision, Finding, Rewritten
 from elf.model.items import Item
-from elf.runtime.blocks import shortened
+from elf.runtime.context import shortened
+from elf.runtime.outcome import Reply
 from elf.runtime.rendering import Renderer
 
-_MAX_FINDINGS = 4  # a script can break one rule a hundred times
+_MAX_FINDINGS = 4
 _SUBJECT_CHARS, _TEXT_CHARS, _COMMAND_CHARS = 200, 600, 4000
 
 
-def verdict(decision: Decision) -> dict[str, Any]:
-    """The bare reply. Nothing here can fail, so a block stands even if explaining it does."""
+def verdict(decision: Decision, host: Host) -> Reply:
+    """Return the bare reply. It cannot fail, so a block stands even if explaining it does."""
     rewritten = decision.rewritten
-    ids = [finding.entry.id for finding in (*decision.blocks, *decision.warnings)]
+    ids = [finding.entry.id for finding in decision.findings]
     ids += [entry.id for entry in rewritten.entries] if rewritten else []
-    reply: dict[str, Any] = {"decision": "block" if decision.blocked else "allow"}
+    reply: Reply = {"decision": host.decisions[decision.action] if decision.action else "allow"}
     if ids:
         reply["items"] = [{"id": id} for id in dict.fromkeys(ids)]
-    if decision.blocked:
+    if reply["decision"] != "allow":
         reply["reason"] = f"ELF blocked this call: {', '.join(dict.fromkeys(ids))}."
     elif rewritten:
         reply["command" if rewritten.mode == "apply" else "suggestion"] = rewritten.command
     return reply
 
 
-def explained(renderer: Renderer, decision: Decision) -> tuple[dict[str, Any], list[Item]]:
-    """The whole reply, and the notes for the result of a call that is let through."""
-    reply = verdict(decision)
-    if decision.blocked:
+def explained(reply: Reply, decision: Decision, renderer: Renderer) -> tuple[Reply, list[Item]]:
+    """Return the reply with its full reason, and the notes for the result of an allowed call."""
+    if reply["decision"] != "allow":
         return {**reply, "reason": _block_reason(renderer, decision)}, []
     if notes := _call_notes(renderer, decision):
-        reply["reason"] = "\n".join(note.text for note in notes)
-    return reply, notes
+        return {**reply, "reason": "\n".join(note.text for note in notes)}, notes
+    return reply, []
 
 
 def _block_reason(renderer: Renderer, decision: Decision) -> str:
     rewritten = None if decision.blocks else decision.rewritten
-    blocks = [_finding_values(finding) for finding in _distinct(decision.blocks)]
+    blocks = [_finding_values(finding) for finding in decision.blocks[:_MAX_FINDINGS]]
     return renderer.render(
         "blocked", blocks=blocks, rewrite=rewritten and _rewrite_values(rewritten)
     )
@@ -56,23 +57,16 @@ def _call_notes(renderer: Renderer, decision: Decision) -> list[Item]:
         )
         text = renderer.render("note", warning=None, rewrite=_rewrite_values(brief))
         entry = rewritten.entries[0]
-        notes.append(
-            Item(id=entry.id, kind="rewrite", origin=entry.origin, text=text, reason=rewritten.mode)
-        )
-    for finding in _distinct(decision.warnings):
+        note = Item(id=entry.id, kind="rewrite", origin=entry.origin, text=text)
+        # The agent must hear each time that something other than its command ran.
+        notes.append(replace(note, repeats=rewritten.mode == "apply"))
+    for finding in decision.warnings[:_MAX_FINDINGS]:
         text = renderer.render("note", warning=_finding_values(finding), rewrite=None)
         guard = finding.entry
         notes.append(
             Item(id=guard.id, kind="guard", origin=guard.origin, text=text, why=guard.body.why)
         )
     return notes
-
-
-def _distinct(findings: tuple[Finding, ...]) -> list[Finding]:
-    first: dict[str, Finding] = {}
-    for finding in findings:
-        first.setdefault(finding.entry.id, finding)
-    return list(first.values())[:_MAX_FINDINGS]
 
 
 def _finding_values(finding: Finding) -> dict[str, Any]:

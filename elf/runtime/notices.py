@@ -1,13 +1,14 @@
-"""What the person must hear: each thing once, and faults in the log too."""
+"""Collect notices for the person, each once, and write faults to the log."""
 
 import os
 import time
 from collections import deque
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from elf.model.errors import ElfError, Problem
+from elf.store.database import Database
 from elf.workspace.files import private_file
 
 _SHOWN_PROBLEMS = 3
@@ -15,14 +16,16 @@ _LOG_BYTES = 1 << 20
 
 
 class Notices:
-    def __init__(self, log: Path) -> None:
+    def __init__(self, log: Path, databases: Sequence[Database] = ()) -> None:
+        """The `databases` have notices of their own, which `take` gathers."""
+        self._databases = databases
         self._log = log
         self._said: set[str] = set()
         self._problems: dict[str, set[str]] = {}  # by where they were found
         self._waiting: deque[str] = deque()
 
     def add(self, text: str) -> bool:
-        """Return whether it is news."""
+        """Queue a notice unless it has been given before. Return whether it is new."""
         is_news = text not in self._said
         if is_news:
             self._said.add(text)
@@ -30,7 +33,7 @@ class Notices:
         return is_news
 
     def add_problems(self, where: str, problems: Sequence[Problem]) -> None:
-        """`problems` are all that `where` has now. One that was mended and is back is news."""
+        """Queue those of `where`'s present problems that it did not have last time."""
         lines, known = list(dict.fromkeys(map(str, problems))), self._problems.get(where, ())
         self._problems[where] = set(lines)
         if news := [line for line in lines if line not in known]:
@@ -41,7 +44,7 @@ class Notices:
             )
 
     def add_fault(self, consequence: str, error: Exception) -> None:
-        """Tell of something that went wrong inside ELF, and what it means for this turn."""
+        """Queue and log an error inside ELF, with what it means for this turn."""
         import traceback
 
         from elf.privacy.redaction import redact
@@ -53,7 +56,19 @@ class Notices:
             trace = "" if expected else redact("".join(traceback.format_exception(error)))
             self._append(text, trace)
 
+    @contextmanager
+    def containing(self, consequence: str) -> Iterator[None]:
+        """Turn any error in the block into a notice, and carry on after it."""
+        try:
+            yield
+        except Exception as error:
+            self.add_fault(consequence, error)
+
     def take(self) -> list[str]:
+        """Return the queued notices, and empty the queue."""
+        for database in self._databases:
+            for notice in database.take_notices():
+                self.add(notice)
         taken = []
         with suppress(IndexError):  # both of the server's threads take
             while True:

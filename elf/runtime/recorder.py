@@ -1,17 +1,25 @@
-"""Writes to the journal that never hold up a reply for long, and never fail it."""
+"""Apply effects, and decide what happens when the journal is locked or damaged.
+
+Neither delays a reply for long or fails it. A write to a locked journal is queued, a read gives
+None, and work that meets damage is tried once more on the new file.
+"""
 
 from collections import deque
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Callable, Iterable
+from typing import TypeVar, TypeVarTuple
 
 from elf.runtime.notices import Notices
+from elf.runtime.outcome import Effect, Task
 from elf.store.database import WAIT_SECONDS, StoreBusyError, retry_after_damage
 from elf.store.journal import Journal
 
 T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
 
-GUARD_WAIT = 0.1  # seconds for another writer, while a tool waits for its verdict
+# Seconds to wait for another writer.
+_URGENT_WAIT = 0.1
 _WAIT = 1.0
+_WAIT_WHEN_BEHIND = 0.01  # the holder has outlasted one wait, so no later event sits it out
 _BACKLOG = 10_000
 
 
@@ -21,30 +29,45 @@ class Recorder:
         self._notices = notices
         self._backlog: deque[Callable[[], object]] = deque(maxlen=_BACKLOG)
 
-    def write(self, work: Callable[[], T], *, wait: float = _WAIT) -> T | None:
-        """Do it now; or, while another process holds the journal, later."""
+    def apply(self, effects: Iterable[Effect], *, urgent: bool = False) -> None:
+        """Apply effects in order. `urgent` means that a tool is waiting for the reply."""
+        for effect in effects:
+            if isinstance(effect, Task):
+                with self._notices.containing(effect.failure):
+                    retry_after_damage(effect.run)
+            else:
+                self.write(effect.run, urgent=urgent)
+
+    def write(self, work: Callable[[], T], *, urgent: bool = False) -> T | None:
+        """Run a write and return its result, or queue it and return None."""
+        wait = _URGENT_WAIT if urgent else _WAIT
         try:
-            # Whoever holds the lock has outlasted one wait, so do not make each event sit it out.
-            with self._journal.waiting(0.01 if self._backlog else wait):
+            with self._journal.waiting(_WAIT_WHEN_BEHIND if self._backlog else wait):
                 self._drain()
                 return self._attempt(work)
         except StoreBusyError as error:
             if len(self._backlog) == _BACKLOG:
                 self._notices.add_fault("is losing the oldest records that it held back", error)
             self._backlog.append(work)
-            if wait > GUARD_WAIT:
+            if not urgent:
                 self._notices.add_fault("is holding back what it records", error)
         return None
 
-    def read(self, work: Callable[[], T]) -> T | None:
+    def read(self, query: Callable[[*Arguments], T], *arguments: *Arguments) -> T | None:
+        """Return the result of a query, or None if the journal cannot answer."""
         try:
-            with self._journal.waiting(GUARD_WAIT):
-                return self._attempt(work)
+            with self._journal.waiting(_URGENT_WAIT):
+                return self._attempt(lambda: query(*arguments))
         except StoreBusyError as error:
             self._notices.add_fault("cannot read its journal", error)
         return None
 
+    def follow_journal(self) -> None:
+        """Move to the new file if the journal has been deleted or replaced."""
+        self._journal.reopen_if_replaced()
+
     def close(self) -> None:
+        """Store the queued writes."""
         try:
             with self._journal.waiting(WAIT_SECONDS):
                 self._drain()

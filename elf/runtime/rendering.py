@@ -1,4 +1,4 @@
-"""Every word that the model is told comes from a template. Entries are values, never source."""
+"""Render the built-in templates, or their overrides. Entries are values, never template source."""
 
 import os
 import threading
@@ -43,7 +43,7 @@ class Renderer:
         self._lock = threading.Lock()
 
     def render(self, name: str, /, **values: Any) -> str:
-        """`values` are plain data, as JSON could hold it."""
+        """Render a template with plain data, such as JSON could hold."""
         for folder in filter(_exists, self._folders):
             override = folder / f"{name}.j2"
             if (seen := stamp(override)) and self._failed.get(override) != seen:

@@ -6,30 +6,17 @@ from functools import cache
 from typing import Any
 
 from elf.model.errors import UsageError
-from elf.model.events import AgentTool, Event, Hello, Message, Search, ToolCall
+from elf.model.events import Event
 from elf.model.text import encodable
-
-_EVENTS: dict[str, type[Event]] = {
-    "hello": Hello,
-    "system": Event,
-    "prompt": Message,
-    "before_tool": ToolCall,
-    "after_tool": ToolCall,
-    "compacting": Event,
-    "consolidated": Message,
-    "compacted": Event,
-    "idle": Event,
-    "search": Search,
-    "agent_tool": AgentTool,
-}
+from elf.runtime.events import EVENTS, kind_of
 
 
 def parse_event(request: Mapping[str, Any]) -> Event:
     name = request.get("event")
-    if not isinstance(name, str) or name not in _EVENTS:
-        raise UsageError(f"Unknown event {name!r:.80}. The events are {', '.join(_EVENTS)}.")
+    if (kind := kind_of(request)) is None:
+        raise UsageError(f"Unknown event {name!r:.80}. The events are {', '.join(EVENTS)}.")
     values: dict[str, Any] = {}
-    for field in _fields_of(name):
+    for field in _fields_of(str(name)):
         if (value := request.get(field.name)) is not None:
             expected, convert = _FIELDS.get(field.name, ("text", _text))
             try:
@@ -38,12 +25,12 @@ def parse_event(request: Mapping[str, Any]) -> Event:
                 raise UsageError(f"In {name}, `{field.name}` must be {expected}.") from None
         elif field.default is MISSING and field.default_factory is MISSING:
             raise UsageError(f"The event {name} needs `{field.name}`.")
-    return _EVENTS[name](**values)
+    return kind.type(**values)
 
 
 @cache
 def _fields_of(name: str) -> tuple[Field[Any], ...]:
-    return fields(_EVENTS[name])
+    return fields(EVENTS[name].type)
 
 
 def _text(value: object) -> str:
@@ -54,7 +41,7 @@ def _text(value: object) -> str:
 
 
 def _name(value: object) -> str:
-    """Some hosts number their sessions and calls, which is no reason to leave one unguarded."""
+    """Return a session's or a call's id as text, since some hosts number them."""
     return str(value) if isinstance(value, int) else _text(value)
 
 

@@ -25,7 +25,7 @@ class Sandbox:
         self._child = start_module(__name__)
 
     def render(self, source: str, values: Mapping[str, Any]) -> str:
-        """After an ElfError, this sandbox is of no more use."""
+        """Render `source` in the child. After an ElfError the sandbox cannot be used again."""
         child = self._child
         assert child.stdin
         assert child.stdout

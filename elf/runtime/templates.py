@@ -10,14 +10,14 @@ _BACKTICKS = re.compile(r"`+")
 
 
 def environment(kind: type[Environment] = Environment) -> Environment:
-    """It has no loader, so that no template can read a file."""
+    """Return an environment with ELF's filters. It has no loader, so no template reads a file."""
     made = kind(trim_blocks=True, lstrip_blocks=True, undefined=StrictUndefined)
     made.filters.update(fenced=fenced, label=label, oneline=oneline)
     return made
 
 
 def fenced(text: str) -> str:
-    """`text` in a fence that nothing inside it can close."""
+    """Put `text` in a fence that nothing inside it can close."""
     fence = "`" * (max([2, *map(len, _BACKTICKS.findall(text))]) + 1)
     return f"{fence}\n{text}\n{fence}"
 

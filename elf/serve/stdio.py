@@ -1,7 +1,7 @@
 """`elf serve`: one JSON object per line in, one per line out.
 
 The reading thread answers guards and golden rules at once. A second thread answers the rest in
-order, so that nothing urgent waits for the model, and does the engine's chores when all is quiet.
+order, so that nothing urgent waits for recall, and does the engine's chores when all is quiet.
 """
 
 import json
@@ -17,14 +17,14 @@ from contextlib import suppress
 from typing import Any, BinaryIO
 
 from elf.model.errors import UsageError
-from elf.runtime.engine import URGENT, Engine
+from elf.runtime.engine import Engine
+from elf.runtime.events import kind_of
 from elf.workspace.project import Workspace
 
 MAX_LINE_BYTES = 32 << 20
 _QUIET_SECONDS = 0.1
 _EXCERPT = 4096
 _ID = re.compile(rb'"id"\s*:\s*("(?:[^"\\]|\\.)*"|-?\d+)')
-_STARTS_CHORES = ("prompt", "idle")
 
 
 def serve(project: str | None, options: str | None) -> None:
@@ -77,7 +77,7 @@ class Server:
         except (ValueError, RecursionError) as error:
             self._send({"id": _id_in(line), "error": f"The request is not JSON: {error}"})
             return
-        if not isinstance(request, dict) or request.get("event") in URGENT:
+        if (kind := kind_of(request)) is None or kind.urgent:
             self._is_answering = True
             self._send(self._engine.handle(request))
             self._is_answering = False
@@ -98,7 +98,7 @@ class Server:
             if request is None:
                 return
             self._send(self._engine.handle(request))
-            if request.get("event") in _STARTS_CHORES:
+            if (kind := kind_of(request)) and kind.starts_chores:
                 chores = self._engine.chores()
 
     def _send(self, reply: Mapping[str, Any]) -> None:
@@ -110,7 +110,7 @@ class Server:
 
 
 def _skip_rest(requests: BinaryIO, start: bytes) -> bytes:
-    """Read to the end of the line, and give its last bytes."""
+    """Read to the end of the line, and return its last bytes."""
     tail = start[-_EXCERPT:]
     while not tail.endswith(b"\n") and (more := requests.readline(1 << 20)):
         tail = (tail + more)[-_EXCERPT:]

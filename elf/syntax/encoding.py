@@ -55,6 +55,3 @@ def non_unicode_line(data: bytes) -> int | None:
         return None
     lines = enumerate(data.splitlines(), 1)
     return next((n for n, line in lines if line.decode(errors="ignore").encode() != line), 1)
-
-
-mended = decode_argument

@@ -1,4 +1,4 @@
-"""Who may use the page: whoever has the token, from this page itself."""
+"""Admit only requests that have the token and come from the page itself."""
 
 import hmac
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ class Access:
         return f"http://{ADDRESS}:{self.port}/?token={self.token}"
 
     def check(self) -> Response | None:
-        """A refusal, which says nothing of the project, or None to let the request in."""
+        """Return a refusal that says nothing of the project, or None to admit the request."""
         # A site can point its own name at 127.0.0.1, and any site can post a form here.
         hosts = {f"{name}:{self.port}".removesuffix(":80") for name in (ADDRESS, "localhost")}
         if request.host not in hosts:
@@ -50,7 +50,7 @@ class Access:
 
     @property
     def _cookie(self) -> str:
-        """Browsers share cookies between ports, and two projects may be open at once."""
+        """Return the cookie's name. It has the port, since browsers share cookies between ports."""
         return f"elf-{self.port}"
 
     def _is_token(self, given: str | None) -> bool:

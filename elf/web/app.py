@@ -20,7 +20,7 @@ from elf.model.errors import ElfError, UsageError
 from elf.model.progress import Progress
 from elf.review.accept import Review
 from elf.review.listing import listed
-from elf.runtime.services import Services
+from elf.runtime.preview import Previewer
 from elf.syntax.yaml.reader import MAX_FILE_BYTES
 from elf.syntax.yaml.writer import to_yaml
 from elf.web import editor, entries, overview, review, trial
@@ -33,28 +33,28 @@ _MAX_REQUEST = 4 * MAX_FILE_BYTES  # a form spells a byte with up to three
 class Listening(NamedTuple):
     url: str
     app: Flask
-    services: Services
+    previewer: Previewer
     run: Callable[[], None]  # until Ctrl-C
 
     def warm_up(self, progress: Progress) -> None:
         """Do now what the first pages would otherwise wait for."""
-        catalog, jinja = self.services.catalog, self.app.jinja_env
+        catalog, jinja = self.previewer.catalog, self.app.jinja_env
         listed(catalog, catalog.entries(progress)[:1])  # reads HEAD
-        Review(catalog.workspace, self.services.journal).drafts(catalog)
+        Review(catalog.workspace, self.previewer.journal).drafts(catalog)
         for name in jinja.list_templates():
             jinja.get_template(name)
         gc.freeze()  # no later collection need walk a large store
 
 
-def create_app(services: Services, access: Access) -> Flask:
+def create_app(previewer: Previewer, access: Access) -> Flask:
     app = Flask(__name__, template_folder="pages")
-    app.extensions["elf"] = Site(services)
+    app.extensions["elf"] = Site(previewer)
     app.config.update(MAX_CONTENT_LENGTH=_MAX_REQUEST, MAX_FORM_MEMORY_SIZE=_MAX_REQUEST)
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters.update(number="{:,}".format, yaml=to_yaml, timestamp=timestamp)
     app.jinja_env.globals.update(Kind=Kind)
     app.before_request(access.check)
-    app.before_request(services.journal.reopen_if_replaced)
+    app.before_request(previewer.journal.reopen_if_replaced)
     app.after_request(access.seal)
     for expected in (HTTPException, ElfError, OSError):
         app.register_error_handler(expected, _explain)
@@ -64,22 +64,22 @@ def create_app(services: Services, access: Access) -> Flask:
 
 
 @contextmanager
-def listening(services: Services, port: int) -> Iterator[Listening]:
+def listening(previewer: Previewer, port: int) -> Iterator[Listening]:
     """Take the port, or any free one for 0. Requests wait until `run` is called."""
     try:
         listener = socket.create_server((ADDRESS, port))
     except OSError as error:
         reason = os.strerror(error.errno or 0)
         raise ElfError(f"Cannot listen on port {port}: {reason}. Leave out --port.") from error
-    # One worker, because `services` is not for sharing. So a queue is nothing to warn of.
+    # One worker, because `previewer` is not for sharing. So a queue is nothing to warn of.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     with listener:
         access = Access(listener.getsockname()[1], secrets.token_urlsafe(32))
-        app = create_app(services, access)
+        app = create_app(previewer, access)
         server = create_server(
             app, sockets=[listener], threads=1, max_request_body_size=_MAX_REQUEST
         )
-        yield Listening(access.url, app, services, server.run)
+        yield Listening(access.url, app, previewer, server.run)
 
 
 def _explain(error: Exception) -> Response:

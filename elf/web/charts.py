@@ -35,6 +35,6 @@ def chart(title: str, days: Sequence[str], series: Mapping[str, Sequence[float]]
 
 
 def _round_above(value: float) -> int:
-    """A round number whose half is whole too."""
+    """Round up to a number that suits the top of a scale: its half is whole too."""
     unit = 10 ** max(0, len(str(int(value / 2))) - 1)
     return 2 * int(unit) * max(1, math.ceil(value / 2 / unit))

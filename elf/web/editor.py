@@ -11,7 +11,7 @@ from elf.model.entries import GLOBAL, PROJECT, Kind
 from elf.model.errors import ElfError
 from elf.review.editing import RefusedError, Saved, create, save
 from elf.review.removal import HELD, is_held
-from elf.web.site import go_to, page, services, tell, typed
+from elf.web.site import go_to, page, site_catalog, tell, typed
 
 pages = Blueprint("editor", __name__)
 
@@ -26,7 +26,7 @@ def new(kind: str) -> Response:
     if request.method != "POST":
         return page("new", **form)
     try:
-        return _saved(create(services().catalog, Kind(kind), text, name=name, origin=origin))
+        return _saved(create(site_catalog(), Kind(kind), text, name=name, origin=origin))
     except (ElfError, OSError) as error:
         return page("new", 422, **form, **_refusal(error))
 
@@ -41,7 +41,7 @@ def edit() -> Response:
         return page("edit", file=file, text=on_disk, digest=digest, parsed=file.parse())
     text, opened = typed("yaml"), typed("digest")
     try:
-        return _saved(save(services().catalog, file, text, digest=opened), typed("id"))
+        return _saved(save(site_catalog(), file, text, digest=opened), typed("id"))
     except ChangedError as error:
         # The person now sees both versions, so saving again is a decision.
         form = {"file": file, "text": text, "digest": digest, "on_disk": on_disk}
@@ -52,8 +52,8 @@ def edit() -> Response:
 
 @pages.post("/remove")
 def remove() -> Response:
-    """An entry by its `id`, or a broken `file`."""
-    catalog = services().catalog
+    """Remove an entry by its `id`, or a broken `file`."""
+    catalog = site_catalog()
     entry = catalog.find(typed("id")) if typed("id") else None
     file = EntryFile.of(catalog.workspace, entry) if entry else _file()
     file.require_unchanged(typed("digest"))
@@ -69,7 +69,7 @@ def remove() -> Response:
 
 
 def _file() -> EntryFile:
-    file = EntryFile.at(services().workspace, typed("file"))
+    file = EntryFile.at(site_catalog().workspace, typed("file"))
     return file or abort(404, "That is not the file of an entry.")
 
 

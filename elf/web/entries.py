@@ -10,7 +10,7 @@ from elf.review.listing import listed, selected, successors
 from elf.review.why import why
 from elf.syntax.yaml.writer import to_yaml
 from elf.web.paging import paged
-from elf.web.site import page, services, typed
+from elf.web.site import page, site_catalog, typed
 
 pages = Blueprint("entries", __name__)
 
@@ -19,7 +19,7 @@ _ROWS = 30
 
 @pages.get("/entries")
 def index() -> Response:
-    catalog = services().catalog
+    catalog = site_catalog()
     entries = catalog.entries()
     filters = {name: typed(name) for name in ("search", "scope", "tag")}
     kind = next((kind for kind in Kind if kind == typed("kind")), None)
@@ -42,7 +42,7 @@ def index() -> Response:
 
 @pages.get("/entries/<path:id>")
 def show(id: str) -> Response:
-    catalog = services().catalog
+    catalog = site_catalog()
     entries = catalog.entries()
     entry = next((entry for entry in entries if entry.id == id), None)
     if entry is None:
@@ -66,8 +66,8 @@ def show(id: str) -> Response:
 
 
 def _source(entry: Entry[Body]) -> tuple[str, str, str]:
-    """The text and digest of the entry's file, or else why it cannot be changed here."""
+    """Return the text and digest of the entry's file, or else why it cannot be changed here."""
     try:
-        return *EntryFile.of(services().workspace, entry).read(), ""
+        return *EntryFile.of(site_catalog().workspace, entry).read(), ""
     except ElfError as error:
         return "", "", str(error)

@@ -6,7 +6,7 @@ from elf.learning.reports.metrics import Day, metrics
 from elf.review.listing import selected
 from elf.web.charts import Chart, chart
 from elf.web.paging import paged
-from elf.web.site import page, services
+from elf.web.site import page, site_catalog, site_journal
 
 pages = Blueprint("overview", __name__)
 
@@ -16,11 +16,11 @@ _ROWS = 8
 
 @pages.get("/")
 def show() -> Response:
-    catalog, asked = services().catalog, request.args.get("days", type=int)
+    catalog, asked = site_catalog(), request.args.get("days", type=int)
     entries, settings = catalog.entries(), catalog.rulebook().settings
     in_force = [entry for entry in selected(entries) if catalog.in_force(entry)]
     days = asked if asked and asked in _PERIODS else 30
-    found = metrics(catalog.workspace, services().journal, settings, in_force, days)
+    found = metrics(catalog.workspace, site_journal(), settings, in_force, days)
     return page(
         "overview",
         metrics=found,

@@ -22,12 +22,12 @@ class Paged(Generic[T]):
 
 
 def needed(size: int) -> int:
-    """How many items show the page that was asked for, and whether another follows."""
+    """Return how many items to fetch to fill the requested page and know if another follows."""
     return _asked() * size + 1
 
 
 def paged(items: Sequence[T], size: int) -> Paged[T]:
-    """The page that was asked for, or the last if the list has become shorter."""
+    """Return the requested page, or the last if the list has become shorter."""
     last = max(1, -(-len(items) // size))
     number = min(_asked(), last)
     start = (number - 1) * size

@@ -10,7 +10,7 @@ from elf.model.learnings import KINDS
 from elf.review.accept import Review
 from elf.syntax.yaml.writer import to_yaml
 from elf.web.paging import needed, paged
-from elf.web.site import go_to, page, services, tell, typed
+from elf.web.site import go_to, page, site_catalog, site_journal, tell, typed
 
 pages = Blueprint("review", __name__)
 
@@ -20,7 +20,7 @@ _LEARNINGS = 20
 
 @pages.get("/review")
 def drafts() -> Response:
-    return page("drafts", drafts=paged(_review().drafts(services().catalog), _DRAFTS))
+    return page("drafts", drafts=paged(_review().drafts(site_catalog()), _DRAFTS))
 
 
 @pages.post("/review/<id>/accept")
@@ -82,9 +82,9 @@ def _draft(id: str) -> Draft:
 
 
 def _review() -> Review:
-    return Review(services().workspace, services().journal)
+    return Review(site_catalog().workspace, site_journal())
 
 
 def _library() -> Library:
-    settings = services().catalog.rulebook().settings
-    return Library(services().workspace, services().journal, settings)
+    settings = site_catalog().rulebook().settings
+    return Library(site_catalog().workspace, site_journal(), settings)

@@ -1,4 +1,4 @@
-"""What every page needs: the project's services, the request's values, and rendering."""
+"""What every page needs: the project's catalog and journal, the request's values, and rendering."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal, cast
@@ -6,21 +6,31 @@ from typing import Any, Literal, cast
 from flask import Response, current_app, redirect, render_template, request, url_for
 from werkzeug.wrappers import Response as Redirect
 
-from elf.runtime.services import Services
+from elf.compiler.catalog import Catalog
+from elf.runtime.preview import Previewer
+from elf.store.journal import Journal
 
 Tone = Literal["good", "warn"]
 
 
 @dataclass
 class Site:
-    """One person uses it, through one thread, so it needs neither sessions nor locks."""
+    """The state of the page. One person uses it, through one thread, so it needs no locks."""
 
-    services: Services
+    previewer: Previewer
     messages: list[tuple[Tone, str]] = field(default_factory=list)  # for the next page
 
 
-def services() -> Services:
-    return _site().services
+def site_previewer() -> Previewer:
+    return _site().previewer
+
+
+def site_catalog() -> Catalog:
+    return site_previewer().catalog
+
+
+def site_journal() -> Journal:
+    return site_previewer().journal
 
 
 def tell(text: str, tone: Tone = "good") -> None:
@@ -28,22 +38,22 @@ def tell(text: str, tone: Tone = "good") -> None:
 
 
 def typed(name: str) -> str:
-    """A field as it was typed. Browsers send its line breaks as CRLF."""
+    """Return a form field as it was typed. Browsers send its line breaks as CRLF."""
     return request.values.get(name, "").replace("\r\n", "\n")
 
 
 def page(template: str, status: int = 200, **values: Any) -> Response:
     site = _site()
-    for notice in site.services.take_notices():
+    for notice in site.previewer.take_notices():
         tell(notice, "warn")
     messages, site.messages = site.messages, []
-    project = site.services.workspace.root.name
+    project = site_catalog().workspace.root.name
     html = render_template(f"{template}.html", project=project, messages=messages, **values)
     return Response(html.encode(errors="replace"), status)
 
 
 def go_to(endpoint: str, **values: Any) -> Redirect:
-    """After a change, so that reloading the page does not repeat it."""
+    """Redirect after a change, so that reloading the page does not repeat it."""
     return redirect(url_for(endpoint, **values), 303)
 
 

@@ -2,9 +2,9 @@
 
 from flask import Blueprint, Response
 
+from elf.hosts.table import DEFAULT_HOST, HOST_NAMES
 from elf.model.events import ToolCall
-from elf.runtime.preview import preview_call, preview_prompt
-from elf.web.site import page, services, typed
+from elf.web.site import page, site_catalog, site_previewer, typed
 
 pages = Blueprint("trial", __name__)
 
@@ -18,13 +18,15 @@ def show(subject: str) -> Response:
     text, cwd = typed("text"), typed("cwd").strip()
     tool = typed("tool") if typed("tool") in _FILE_TOOLS else _FILE_TOOLS[0]
     form = {"subject": subject, "text": text, "cwd": cwd, "tool": tool, "tools": _FILE_TOOLS}
+    host = typed("host") if typed("host") in HOST_NAMES else DEFAULT_HOST
+    form |= {"host": host, "hosts": HOST_NAMES}
     if not text.strip():
         return page("try", 200, **form)
     if subject == "prompt":
-        return page("try", 200, **form, prompt=preview_prompt(services(), text))
+        return page("try", 200, **form, prompt=site_previewer().prompt(text, host))
     if subject == "command":
         call = ToolCall(tool="bash", command=text, cwd=cwd)
     else:
         call = ToolCall(tool=tool, paths=(text.strip(),))
-    services().catalog.compile()
-    return page("try", 200, **form, call=preview_call(services(), call))
+    site_catalog().compile()
+    return page("try", 200, **form, call=site_previewer().call(call, host))

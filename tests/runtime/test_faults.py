@@ -11,7 +11,7 @@ from contextlib import closing
 
 import pytest
 
-from elf.runtime.advisor import Advisor
+from elf.runtime.memories import Memories
 from tests.support.project import ELF, Project, ids, write
 
 ASKS_UPS = "what does UPS error 120202 mean?"
@@ -110,7 +110,7 @@ def test_with_the_journal_locked_guards_answer_and_records_arrive_later(project,
 
 
 def test_a_bug_in_recall_costs_that_alone_and_is_logged(project, engine, monkeypatch):
-    monkeypatch.setattr(Advisor, "for_prompt", lambda *_: 1 / 0)
+    monkeypatch.setattr(Memories, "for_prompt", lambda *_: 1 / 0)
     recalled, notices = a_turn(engine.ask)
     assert recalled == []
     assert "ELF recalled nothing: ZeroDivisionError" in notices

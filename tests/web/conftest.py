@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from elf.runtime.services import Services
+from elf.runtime.preview import Previewer
 from elf.web.access import Access
 from elf.web.app import create_app
 from elf.workspace.files import bundled
@@ -36,8 +36,8 @@ class Visitor:
 @pytest.fixture
 def stranger(project):
     """A client that does not have the token yet."""
-    with Services(project.workspace) as services:
-        app = create_app(services, ACCESS)
+    with Previewer(project.workspace) as previewer:
+        app = create_app(previewer, ACCESS)
         app.config.update(TESTING=True, SERVER_NAME=f"127.0.0.1:{ACCESS.port}")
         yield app.test_client()
 

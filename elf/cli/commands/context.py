@@ -1,27 +1,28 @@
 import click
 
+from elf.cli.host_option import host_option
 from elf.cli.options import json_option, pass_workspace
 from elf.cli.output import print_json, print_table, progress_bar, say, warn
-from elf.runtime.engine import described
-from elf.runtime.preview import PromptPreview, preview_prompt
-from elf.runtime.services import Services
+from elf.runtime.outcome import described
+from elf.runtime.preview import Previewer, PromptPreview
 from elf.workspace.project import Workspace
 
 
 @click.command()
 @click.argument("prompt", nargs=-1, required=True)
+@host_option
 @json_option
 @pass_workspace
-def command(workspace: Workspace, prompt: tuple[str, ...], as_json: bool) -> None:
+def command(workspace: Workspace, prompt: tuple[str, ...], host: str, as_json: bool) -> None:
     """Show what the agent would be told for a prompt, and why.
 
     \b
     Example:
       elf context "why is the shipping label rejected?"
     """
-    with Services(workspace) as services, progress_bar("Compiling") as progress:
-        preview = preview_prompt(services, " ".join(prompt), progress)
-        notices = services.take_notices()
+    with Previewer(workspace) as previewer, progress_bar("Compiling") as progress:
+        preview = previewer.prompt(" ".join(prompt), host, progress)
+        notices = previewer.take_notices()
     if as_json:
         print_json({**_as_data(preview), "notices": notices})
         return
@@ -32,9 +33,9 @@ def command(workspace: Workspace, prompt: tuple[str, ...], as_json: bool) -> Non
 
 def _as_data(preview: PromptPreview) -> dict[str, object]:
     return {
-        "context": preview.block.text,
-        "chars": len(preview.block.text),
-        "items": [{**described(item), "reason": item.reason} for item in preview.block.items],
+        "context": preview.context.text,
+        "chars": len(preview.context.text),
+        "items": [{**described(item), "reason": item.reason} for item in preview.context.items],
         "system": preview.rules.text,
         "system_chars": len(preview.rules.text),
         "threshold": preview.threshold,
@@ -44,14 +45,14 @@ def _as_data(preview: PromptPreview) -> dict[str, object]:
 
 
 def _show(preview: PromptPreview) -> None:
-    for heading, block in (
+    for heading, context in (
         ("In the system prompt", preview.rules),
-        ("With this prompt", preview.block),
+        ("With this prompt", preview.context),
     ):
-        size = f"{len(block.text):,} characters" if block.text else "nothing"
+        size = f"{len(context.text):,} characters" if context.text else "nothing"
         say(f"{heading}: {size}", bold=True)
-        say(f"{block.text}\n" if block.text else "")
-    if items := preview.block.items:
+        say(f"{context.text}\n" if context.text else "")
+    if items := preview.context.items:
         print_table(
             ("Injected", "Why", "Match", "Score"),
             (

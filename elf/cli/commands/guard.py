@@ -3,13 +3,13 @@ from pathlib import Path
 
 import click
 
+from elf.cli.host_option import host_option
 from elf.cli.options import json_option, pass_workspace
 from elf.cli.output import print_json, say, warn
 from elf.model.errors import UsageError
 from elf.model.events import ToolCall
-from elf.runtime.preview import CallPreview, preview_call
-from elf.runtime.services import Services
-from elf.syntax.encoding import mended
+from elf.runtime.preview import CallPreview, Previewer
+from elf.syntax.encoding import decode_argument
 from elf.workspace.project import Workspace
 
 
@@ -20,6 +20,7 @@ from elf.workspace.project import Workspace
 @click.option(
     "--cwd", metavar="DIR", help="Where it would run, from the project root. Default: here."
 )
+@host_option
 @json_option
 @pass_workspace
 def command(
@@ -28,6 +29,7 @@ def command(
     paths: tuple[str, ...],
     tool: str | None,
     cwd: str | None,
+    host: str,
     as_json: bool,
 ) -> None:
     """Explain what the guards and rewrites make of a command. Nothing is run.
@@ -42,15 +44,16 @@ def command(
     if line is None and not paths:
         raise UsageError("Give a command, or a --path.")
     text = sys.stdin.buffer.read().decode(errors="replace") if line == "-" else line or ""
+    here = str(Path.cwd()) if Path.cwd().is_relative_to(workspace.root) else ""
     call = ToolCall(
         tool=tool or ("write" if line is None else "bash"),
         command=text,
         paths=paths,
-        cwd=mended(cwd or (str(Path.cwd()) if Path.cwd().is_relative_to(workspace.root) else "")),
+        cwd=decode_argument(cwd or here),
     )
-    with Services(workspace) as services:
-        preview = preview_call(services, call)
-        notices = services.take_notices()
+    with Previewer(workspace) as previewer:
+        preview = previewer.call(call, host)
+        notices = previewer.take_notices()
     if as_json:
         print_json({**preview.reply, **({"notices": notices} if notices else {})})
     else:
@@ -67,6 +70,6 @@ def _show(preview: CallPreview) -> None:
         return
     runs = preview.reply.get("command")
     say(f"Allowed, and rewritten to: {runs}" if runs else "Allowed.", fg="green", bold=True)
-    if preview.block.text:
+    if preview.context.text:
         say("With the result, the model is told:")
-        say(preview.block.text)
+        say(preview.context.text)

@@ -4,10 +4,10 @@ import click
 
 from elf.cli.options import count_option, json_option, pass_workspace
 from elf.cli.output import print_json, progress_bar, say, warn
-from elf.runtime.advisor import SearchSource
-from elf.runtime.engine import SEARCH_LIMIT, described
-from elf.runtime.preview import search
-from elf.runtime.services import Services
+from elf.runtime.handlers.prompts import SEARCH_LIMIT
+from elf.runtime.memories import SearchSource
+from elf.runtime.outcome import described
+from elf.runtime.preview import Previewer
 from elf.workspace.project import Workspace
 
 
@@ -32,9 +32,9 @@ def command(
     Example:
       elf search "UPS 120202"
     """
-    with Services(workspace) as services, progress_bar("Compiling") as progress:
-        items = search(services, " ".join(query), limit, source, progress)
-        for notice in services.take_notices():
+    with Previewer(workspace) as previewer, progress_bar("Compiling") as progress:
+        items = previewer.search(" ".join(query), limit, source, progress)
+        for notice in previewer.take_notices():
             warn(notice)
     if as_json:
         print_json([{**described(item), "text": item.text} for item in items])

@@ -7,7 +7,7 @@ import click
 
 from elf.cli.options import pass_workspace
 from elf.cli.output import progress_bar, say
-from elf.runtime.services import Services
+from elf.runtime.preview import Previewer
 from elf.workspace.project import Workspace
 
 
@@ -30,8 +30,8 @@ def command(workspace: Workspace, port: int, no_open: bool) -> None:
 
     with (
         suppress(KeyboardInterrupt),
-        Services(workspace) as services,
-        listening(services, port) as server,
+        Previewer(workspace) as previewer,
+        listening(previewer, port) as server,
     ):
         say(server.url)
         with progress_bar("Compiling") as progress:

@@ -2,14 +2,11 @@
 
 import posixpath
 import re
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from elf.learning.capture import excerpts, log
-from elf.learning.capture.corrections import find_correction
-from elf.learning.capture.failures import succeeded, teaches
-from elf.learning.fixes.tracking import FixFinder
-from elf.learning.lessons import Lessons
 from elf.model.decisions import Decision
 from elf.model.errors import ElfError
 from elf.model.events import EDITING_TOOLS, Event, Message, ToolCall
@@ -26,8 +23,16 @@ _OUTPUT_SEARCHED = 4000  # characters at the end of a success, for an error that
 _MOST_IN_A_TURN = 5000
 
 
+class Result(NamedTuple):
+    """A finished call as it will be recorded."""
+
+    seen: Observation
+    failure: Learning | None  # if it failed in a way that teaches something
+    output_tail: str
+
+
 class Observer:
-    """Made for one event."""
+    """Records one event. A guard's answer needs only `decision`, so the others import late."""
 
     def __init__(
         self, workspace: Workspace, learnings: Learnings, settings: Settings, host: str
@@ -41,6 +46,9 @@ class Observer:
         self._host = host
 
     def prompt(self, message: Message) -> None:
+        from elf.learning.capture.corrections import find_correction
+        from elf.learning.lessons import Lessons
+
         if not (excerpt := excerpts.message_excerpt(message.text)):
             return
         seen = excerpts.observation_of(message, "user_message", self._host, text=excerpt)
@@ -83,23 +91,35 @@ class Observer:
             self._usage.count_uses(seen[0].at, [*entries, *(w.entry.id for w in decision.warnings)])
         self._copy_to_file(*seen)
 
-    def result(self, call: ToolCall) -> Learning | None:
-        """Returns the failure that the call was, if it teaches anything."""
-        seen = self._ending(call)
-        is_lesson = seen.success is False and teaches(call, seen.text, seen.error)
+    def read_result(self, call: ToolCall) -> Result:
+        """Work out what a finished call teaches, and store nothing."""
+        from elf.learning.capture.failures import succeeded, teaches
+        from elf.learning.lessons import Lessons
+
+        seen, failure = self._ending(call, succeeded(call)), None
+        if seen.success is False and teaches(call, seen.text, seen.error):
+            said = self._portable(seen)
+            failure = Lessons(self._learnings, self._host, seen.at).unrecorded_failure(
+                said.text, said.error, call.exit, tool=call.tool, cwd=seen.cwd
+            )
+        return Result(seen, failure, call.output[-_OUTPUT_SEARCHED:])
+
+    def result(self, result: Result, blamed: Iterable[str]) -> None:
+        """Record a finished call, and count a repeated failure against the `blamed` ids."""
+        from elf.learning.fixes.tracking import FixFinder
+
+        seen, learned = self._timed(result.seen), None
         finder = FixFinder(self._learnings, self._portable(seen))
-        failure = fix = None
         with self._journal.transaction():
-            if is_lesson:
-                failure = finder.failed()
-                self._usage.tally(seen.at, {"failures": 1, "repeated_failures": failure.count > 1})
+            if result.failure:
+                learned = finder.failed(result.failure)
+                self._usage.tally(seen.at, {"failures": 1, "repeated_failures": learned.count > 1})
+                self._usage.count_repeat_failure(blamed)
             elif seen.success:
-                fix = finder.worked(call.output[-_OUTPUT_SEARCHED:])
-                self._usage.tally(seen.at, {"fixes": fix is not None})
-            learned = failure or fix
+                learned = finder.worked(result.output_tail)
+                self._usage.tally(seen.at, {"fixes": learned is not None})
             self._add(replace(seen, learning=learned.id) if learned else seen)
         self._copy_to_file(seen)
-        return failure
 
     def compaction(self, event: Event) -> None:
         self._add(seen := self._observe(event, "compaction"))
@@ -123,9 +143,9 @@ class Observer:
             self._add(seen)
         self._copy_to_file(seen)
 
-    def _ending(self, call: ToolCall) -> Observation:
-        fields, success = excerpts.call_fields(call, self._root), succeeded(call)
-        seen = self._observe(
+    def _ending(self, call: ToolCall, success: bool | None) -> Observation:
+        fields = excerpts.call_fields(call, self._root)
+        return self._observe(
             call,
             "tool_call_end",
             **fields,
@@ -135,14 +155,17 @@ class Observer:
             error=excerpts.error_excerpt(call, fields["text"]) if success is False else "",
             details={"outcome": call.outcome} if call.outcome else {},
         )
-        if call.duration_ms is None and call.call:
-            started = self._observations.last_time(call.session, "tool_call_start", call.call, 50)
+
+    def _timed(self, seen: Observation) -> Observation:
+        """Fill in the call's duration from its start, if the host gave none."""
+        if seen.duration_ms is None and seen.call:
+            started = self._observations.last_time(seen.session, "tool_call_start", seen.call, 50)
             if started:
                 return replace(seen, duration_ms=round((seen.at - started) * 1000))
         return seen
 
     def _portable(self, seen: Observation) -> Observation:
-        """As a lesson should quote it: another work tree must not be sent to this one."""
+        """Make the root's path relative, so that a lesson holds in any work tree."""
         command = seen.text if seen.tool == "bash" else " ".join((seen.tool, *seen.paths[:3]))
         root, error = self._root.as_posix(), seen.error
         if root in command + error and root != "/" and not posixpath.isabs(seen.cwd):

@@ -212,6 +212,17 @@ test("the engine is told what the current agent may not run", async (t) => {
   )
 })
 
+test("each call brings its own agent's deny list, so overlapping calls cannot swap them", async (t) => {
+  const shim = await load(t, {}, { config: { agent: { plan: { permission: { bash: { "npm *": "deny" } } } } } })
+  for (const agent of ["plan", "build"])
+    await shim.hooks["chat.message"]({ sessionID: agent }, { message: { agent, model: {} }, parts: [] })
+  const call = (sessionID) =>
+    shim.hooks["tool.execute.before"]({ sessionID, callID: "c1", tool: "bash" }, { args: { command: "npm install x" } })
+  await Promise.all([call("plan"), call("build")])
+  const denied = Object.fromEntries(shim.sent("before_tool").map(({ session, denied }) => [session, denied]))
+  assert.deepEqual(denied, { plan: ["npm *"], build: [] })
+})
+
 test("a slow model does not hold up the compaction, and its answer still arrives", async (t) => {
   let answer
   const session = {

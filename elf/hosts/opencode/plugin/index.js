@@ -21,50 +21,51 @@ const WINDOWS = process.platform === "win32"
 
 // ---- What the agent and the person are offered ----
 
-const string = (description) => ({ type: "string", ...(description && { description }) })
-const strings = (description) => ({
-  anyOf: [string(), { type: "array", items: string() }],
-  ...(description && { description }),
-})
-const oneOf = (...values) => ({ type: "string", enum: values })
-
+// Made by `python -m elf.runtime.tools.schemas` in ELF's own repository.
 const TOOLS = {
   elf: {
     description: "The team's rules and memory. Add entries only when the user asks. Mode help explains the rest.",
     required: ["mode"],
     properties: {
-      mode: oneOf(
-        ...["list-rules", "list-heuristics", "list-learnings", "search", "metrics", "extract", "help"],
-        ...["add-rule", "add-heuristic", "add-guard", "add-rewrite"],
-      ),
-      query: string(),
-      limit: { type: "integer" },
-      scope: oneOf("project", "global"),
-      text: string(),
-      why: string(),
-      pattern: string("regex on the prompt"),
-      keywords: strings(),
-      paths: strings("globs"),
-      command: string("first words of a command"),
-      flags: strings(),
-      action: oneOf("block", "warn", "suggest", "apply"),
-      instead: string(),
-      from: strings(),
-      to: string(),
+      mode: {"type": "string", "enum": ["list-rules", "list-heuristics", "list-learnings", "add-rule", "add-heuristic", "add-guard", "add-rewrite", "search", "metrics", "extract", "help"]},
+      query: {"type": "string"},
+      limit: {"type": "integer"},
+      scope: {"type": "string", "enum": ["project", "global"]},
+      text: {"type": "string"},
+      why: {"type": "string"},
+      instead: {"type": "string"},
+      to: {"type": "string"},
+      from: {"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}]},
+      action: {"type": "string", "enum": ["warn", "block", "suggest", "apply"]},
+      pattern: {"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}], "description": "A regex found, ignoring case, in the user's message."},
+      keywords: {"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}], "description": "A whole word or phrase in the user's message."},
+      command: {"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}], "description": "The first words of a command that would run."},
+      flags: {"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}], "description": "The command has any of these flags."},
+      all_flags: {"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}], "description": "The command has all of these flags. An item may be a list of spellings."},
+      unless_flags: {"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}], "description": "The command has none of these flags."},
+      args: {"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}], "description": "A regex found in any one of the command's arguments."},
+      output: {"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}], "description": "A regex found, ignoring case, in a tool's result."},
+      paths: {"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}], "description": "A glob, from the project root, that matches a touched file."},
+      tools: {"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}], "description": "The tool is one of these: bash, read, write, edit, patch, or the host's name."},
+      directory: {"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}], "description": "The command runs at or under this folder of the project."},
     },
   },
   mem_search: {
     description: "Search lasting memories (ltm) and past observations of this project.",
     required: ["query"],
-    properties: { query: string(), limit: { type: "integer" }, source: oneOf("both", "ltm", "observation") },
+    properties: {
+      query: {"type": "string"},
+      limit: {"type": "integer"},
+      source: {"type": "string", "enum": ["both", "ltm", "observation"]},
+    },
   },
   mem_save: {
     description: "Privately save a fact worth knowing in later sessions.",
     required: ["text"],
     properties: {
-      text: string(),
-      type: oneOf("semantic", "episodic", "procedural", "decision", "experiment"),
-      tags: strings(),
+      text: {"type": "string"},
+      type: {"type": "string", "enum": ["semantic", "episodic", "procedural", "decision", "experiment"]},
+      tags: {"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}]},
     },
   },
 }
@@ -197,7 +198,7 @@ class Engine {
     this.#greeted = this.#greet(this.#child)
   }
 
-  /** Name the commands that must not be rewritten. */
+  /** Name the commands that must not be rewritten, for an engine too old to read them from each call. */
   deny(patterns) {
     if (JSON.stringify(patterns) === JSON.stringify(this.#hello.denied)) return
     this.#hello.denied = patterns
@@ -388,10 +389,11 @@ class Bridge {
     this.session(id).held.push(context)
   }
 
-  /** Returns the reason if the call is blocked. A rewrite is made in `args`. */
-  async beforeTool(id, call, name, args) {
+  /** Returns the reason if the call is blocked. A rewrite is made in `args`, unless it matches `denied`. */
+  async beforeTool(id, call, name, args, denied) {
+    if (denied) this.engine.deny(denied)
     const asked = { call, ...describe(name, args, this.#host.locate) }
-    const { decision, reason, command } = await this.ask("before_tool", id, asked)
+    const { decision, reason, command } = await this.ask("before_tool", id, { ...asked, denied })
     if (decision === "block") return reason || "Blocked by ELF."
     if (isText(command) && asked.command) asked.command = args.command = command
     this.#calls.set(`${id} ${call} ${name}`, { asked, started: Date.now() })
@@ -475,8 +477,7 @@ async function server({ client, directory }, options) {
   })
   const sideSessions = new Set() // ELF's own, which must never feed it
   let config = {}
-  const deny = (agent) =>
-    bridge.engine.deny(restricted(shellRules(config.permission, config.agent?.[agent]?.permission)))
+  const denied = (agent) => restricted(shellRules(config.permission, config.agent?.[agent]?.permission))
 
   async function generate(parentID, text) {
     const { id } = (await client.session.create({ body: { parentID, title: "ELF consolidation" } })).data
@@ -501,7 +502,7 @@ async function server({ client, directory }, options) {
   const hooks = {
     async config(merged) {
       config = merged
-      deny()
+      bridge.engine.deny(denied())
       bridge.engine.start()
       config.command ??= {}
       for (const [name, { description, prompt }] of Object.entries(COMMANDS))
@@ -571,10 +572,9 @@ async function server({ client, directory }, options) {
   }
   for (const [name, hook] of Object.entries(hooks)) hooks[name] = bridge.safely(hook)
 
-  hooks["tool.execute.before"] = bridge.blocking(({ sessionID, callID, tool }, { args }) => {
-    if (tool === "bash") deny(bridge.session(sessionID).agent)
-    return bridge.beforeTool(sessionID, callID, tool, args)
-  })
+  hooks["tool.execute.before"] = bridge.blocking(({ sessionID, callID, tool }, { args }) =>
+    bridge.beforeTool(sessionID, callID, tool, args, tool === "bash" ? denied(bridge.session(sessionID).agent) : undefined),
+  )
   hooks.tool = {}
   for (const [name, { description, properties }] of Object.entries(TOOLS))
     hooks.tool[name] = {
@@ -648,15 +648,15 @@ async function setup(ctx) {
     },
   }
 
-  async function deny(agentID) {
+  async function denied(agentID) {
     const { data } = await within(bridge.engine.timeout, ctx.agent.get({ agentID }))
-    bridge.engine.deny(restricted(data.permissions.filter(({ action }) => action === "shell" || action === "*")))
+    return restricted(data.permissions.filter(({ action }) => action === "shell" || action === "*"))
   }
 
   async function beforeTool({ sessionID, agent, id, tool, input }) {
-    if (tool === "shell") await bridge.safely(deny)(agent)
+    const patterns = tool === "shell" ? await bridge.safely(denied)(agent) : undefined
     if (!running.has(id)) running.set(id, tool) // calls inside `execute` share its id
-    return bridge.beforeTool(sessionID, id, tool, input)
+    return bridge.beforeTool(sessionID, id, tool, input, patterns)
   }
 
   async function afterTool(event) {

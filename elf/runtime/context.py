@@ -1,13 +1,14 @@
-"""From entries to items, and from items to a block of text that keeps within its budget."""
+"""Turn entries into items, and render items as text that keeps within `max_chars`."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 
 from elf.model.entries import Entry, Heuristic, Memory, Rule
 from elf.model.items import Item
 from elf.model.settings import Settings
+from elf.runtime.outcome import Context
 from elf.runtime.rendering import Renderer
 
 _ADVICE = {"rule", "heuristic", "guard", "rewrite"}  # the rest is data
@@ -15,52 +16,55 @@ _CUT = " [… cut short]"
 _LEAST_USEFUL = 40  # characters of an item
 
 
-@dataclass(frozen=True)
-class Block:
-    text: str = ""
-    items: tuple[Item, ...] = ()  # those that fitted, as they were before any cut
-
-
-def item_of(entry: Entry[Rule | Heuristic | Memory], *, reason: str = "", note: str = "") -> Item:
+def item_of(entry: Entry[Rule | Heuristic | Memory], *, reason: str = "") -> Item:
     body = entry.body
-    lines, notes = [body.text.strip()], [note]
+    lines, note = [body.text.strip()], ""
     if isinstance(body, Memory):
         details = {"Hypothesis": body.hypothesis, "Outcome": body.outcome}
         lines += [f"{name}: {value.strip()}" for name, value in details.items() if value]
         if body.status not in (None, "accepted"):
-            notes.insert(0, f"a {body.status} decision")
+            note = f"a {body.status} decision"
     return Item(
         id=entry.id,
         kind=entry.kind.value,
         origin=entry.origin,
         text="\n".join(lines),
         why=body.why.strip(),
-        note=", ".join(filter(None, notes)),
+        note=note,
         reason=reason,
     )
 
 
-def compose(renderer: Renderer, template: str, items: Sequence[Item], settings: Settings) -> Block:
+def advice_items(entries: Sequence[Entry[Heuristic]], muted: Collection[str]) -> list[Item]:
+    """Return the items for heuristics whose triggers hold."""
+    return [
+        item_of(entry, reason="its trigger holds") for entry in entries if entry.id not in muted
+    ]
+
+
+def compose(
+    renderer: Renderer, template: str, items: Sequence[Item], settings: Settings
+) -> Context:
     """Render as many of `items` as fit in `max_chars`. The last are the first to be left out."""
     room = settings.max_item_chars
     sizes = accumulate(min(len(item.text), room) + len(item.id) for item in items)
     count = max(1, sum(size <= settings.max_chars for size in sizes))
     fitting = list(items[:count])
     while fitting:
-        text = render_items(renderer, template, fitting, room)
+        text = _render(renderer, template, fitting, room)
         excess = len(text) - settings.max_chars
         if excess <= 0:
-            return Block(text, tuple(fitting) if text else ())
+            return Context(text, tuple(fitting) if text else ())
         if len(fitting) > 1:
             del fitting[-max(1, len(fitting) * excess // len(text) // 2) :]
             continue
         room = min(room, len(fitting[0].text) + len(fitting[0].why)) - excess
         if room < _LEAST_USEFUL:
             break
-    return Block()
+    return Context()
 
 
-def render_items(renderer: Renderer, template: str, items: Sequence[Item], room: int) -> str:
+def _render(renderer: Renderer, template: str, items: Sequence[Item], room: int) -> str:
     values: dict[str, list[dict[str, Any]]] = {"advice": [], "claims": []}
     for item in items:
         values["advice" if item.kind in _ADVICE else "claims"].append(vars(_within(item, room)))

@@ -1,0 +1,65 @@
+"""Handlers for a tool call: the decision before it, and the advice with its result."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from elf.learning.learner import Learner
+from elf.model.events import ToolCall
+from elf.runtime import enforcement
+from elf.runtime.call_notes import CallNotes
+from elf.runtime.context import advice_items
+from elf.runtime.notices import Notices
+from elf.runtime.outcome import Effect, Outcome, Write
+from elf.runtime.recorder import Recorder
+from elf.runtime.rendering import Renderer
+from elf.runtime.snapshot import Snapshot
+from elf.store.database import retry_after_damage
+
+if TYPE_CHECKING:
+    from elf.runtime.delivery import Delivery
+    from elf.runtime.memories import Memories
+
+
+def before_tool(
+    call: ToolCall,
+    now: Snapshot,
+    renderer: Renderer,
+    call_notes: CallNotes,
+    learner: Learner,
+    notices: Notices,
+) -> Outcome:
+    """Decide whether the call runs, is rewritten or is blocked."""
+    denied = now.client.denied if call.denied is None else call.denied
+    decision = now.policy.decide(call, muted=now.muted, denied=denied)
+    reply = enforcement.verdict(decision, now.client.host)
+    effects: list[Effect] = []
+    with notices.containing("could not explain a decision"):
+        reply, notes = enforcement.explained(reply, decision, renderer)
+        effects += call_notes.leave(call, notes)
+    record = partial(learner.observe_decision, call, decision, now.settings, now.client.name)
+    return Outcome(reply, [*effects, Write(record)], decision=decision)
+
+
+def after_tool(
+    call: ToolCall,
+    now: Snapshot,
+    call_notes: CallNotes,
+    memories: "Memories",
+    delivery: "Delivery",
+    learner: Learner,
+    recorder: Recorder,
+    notices: Notices,
+) -> Outcome:
+    """Add the call's notes, a known fix, heuristics and memories of its files to the result."""
+    items, effects = call_notes.take(call)
+    result = learner.read_result(call, now.settings, now.client.name)
+    repeat = recorder.read(learner.repeat_of, result) if result else None
+    items += repeat.hints if repeat else ()
+    items += advice_items(now.policy.advice_for_tool(call), now.muted)
+    with notices.containing("gave no path entries"):
+        items += retry_after_damage(partial(memories.for_paths, call, now))
+    context, marks = delivery.send(call, items, now)
+    if result:
+        record = partial(learner.observe_result, result, repeat, context.items, now.settings)
+        effects.append(Write(record))
+    return Outcome(context.as_reply(), [*effects, *marks], context)

@@ -1,0 +1,49 @@
+"""Handlers for a person's words: a prompt and a search."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from elf.learning.learner import Learner
+from elf.model.events import Message, Search
+from elf.model.hits import Recalled
+from elf.runtime.context import advice_items
+from elf.runtime.notices import Notices
+from elf.runtime.outcome import Effect, Outcome, Task, Write, described
+from elf.runtime.snapshot import Snapshot
+from elf.store.database import retry_after_damage
+
+if TYPE_CHECKING:
+    from elf.runtime.delivery import Delivery
+    from elf.runtime.memories import Memories
+    from elf.runtime.model_fetch import ModelFetch
+
+SEARCH_LIMIT = 10
+
+
+def prompt(
+    message: Message,
+    now: Snapshot,
+    memories: "Memories",
+    model_fetch: "ModelFetch",
+    delivery: "Delivery",
+    learner: Learner,
+    notices: Notices,
+) -> Outcome:
+    """Add the heuristics that the prompt triggers, and the memories that it recalls."""
+    observe = partial(learner.observe, message, now.settings, now.client.name)
+    effects: list[Effect] = [Write(observe)]
+    items, recalled = [], Recalled()
+    if now.settings.recall:
+        items = advice_items(now.policy.advice_for_prompt(message.text), now.muted)
+        with notices.containing("recalled nothing"):
+            found, recalled = retry_after_damage(partial(memories.for_prompt, message.text, now))
+            items += found
+        effects.append(Task(partial(model_fetch.ensure, now.settings), "fetched no model"))
+    context, marks = delivery.send(message, items, now)
+    return Outcome(context.as_reply(), [*effects, *marks], context, recalled=recalled)
+
+
+def search(event: Search, now: Snapshot, memories: "Memories") -> Outcome:
+    """Return the best matches for a query, however weak."""
+    items = memories.search(event.query, SEARCH_LIMIT if event.limit is None else event.limit, now)
+    return Outcome({"items": [{**described(item), "text": item.text} for item in items]})

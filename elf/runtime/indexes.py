@@ -1,0 +1,53 @@
+"""Keep the search indexes of team and private memories loaded and up to date."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from elf.compiler.catalog import Catalog
+from elf.learning.learner import Learner
+from elf.recall.models import load_model
+from elf.recall.opening import open_recall
+from elf.runtime.recorder import Recorder
+from elf.runtime.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from elf.recall.embedder import Embedder
+    from elf.recall.ranking import Recall
+
+_EMBED_STEP = 100
+
+
+class Indexes:
+    def __init__(self, catalog: Catalog, learner: Learner, recorder: Recorder) -> None:
+        self._catalog = catalog
+        self._learner = learner
+        self._recorder = recorder
+        self._embedder: Embedder | None = None
+        self._team: Recall | None = None
+        self._private: Recall | None = None
+
+    def recall(self, now: Snapshot) -> "Recall":
+        """Return a ranker over the team's index and, if the journal answers, the private one."""
+        embedder = load_model(self._catalog.workspace.home, now.settings)
+        if self._team is None or embedder is not self._embedder:
+            self._embedder, self._private = embedder, None
+            self._team = open_recall(self._catalog.memories.corpus, embedder)
+        private = self._recorder.read(self._fresh_private)
+        return self._team.including(private) if private else self._team
+
+    def prepare(self, now: Snapshot) -> Iterator[None]:
+        """Load, embed and calibrate in small steps, so that no prompt has to."""
+        recall = self.recall(now)
+        yield
+        if not self._catalog.memories.watch.behind:
+            for index in recall.indexes:
+                while index.catch_up(_EMBED_STEP):
+                    yield
+            recall.prepare()
+
+    def _fresh_private(self) -> "Recall":
+        self._private = self._private or self._learner.recall(self._embedder)
+        self._learner.refresh()
+        for index in self._private.indexes:
+            index.refresh()
+        return self._private

@@ -1,0 +1,60 @@
+"""The tools and modes that store something: a private memory, or an uncommitted entry."""
+
+from collections.abc import Mapping
+from typing import Any, get_args
+
+from elf.compiler.writer import add_entry, body_from
+from elf.learning.learner import Learner
+from elf.model.entries import GLOBAL, KEY_SYNTAX, PROJECT, Kind, MemoryType
+from elf.model.errors import UsageError
+from elf.model.fields import Syntax
+from elf.runtime.notices import Notices
+from elf.runtime.tools.arguments import Arguments
+from elf.store.journal import Journal
+from elf.workspace.project import Workspace
+
+# The trigger key that each argument sets. To a language model, `prompt` would mean its own.
+TRIGGER_ARGUMENTS = {
+    "pattern" if key == "prompt" else key: key
+    for key, syntax in KEY_SYNTAX.items()
+    if syntax is not Syntax.INTERNAL
+}
+_COMMA_SEPARATED = (Syntax.PHRASE, Syntax.FLAG)
+
+
+def save_memory(args: Arguments, learner: Learner, journal: Journal) -> str:
+    type_: MemoryType = args.choice("type", get_args(MemoryType), "semantic")
+    id = learner.save(args.text("text"), type_, args.texts("tags"))
+    journal.require_on_disk()
+    return f"Saved privately as {id}." if id else "Skipped: the text is wholly private."
+
+
+def add(kind: Kind, args: Arguments, workspace: Workspace, notices: Notices) -> str:
+    origin = args.choice("scope", (PROJECT, GLOBAL), PROJECT)
+    data = {**args.pick("text", "why"), **_fields(kind, args), "tags": args.texts("tags")}
+    entry = add_entry(workspace, body_from(kind, data), origin=origin)
+    pending = ", which is not committed" if origin == PROJECT else ""
+    notices.add(f"The agent added {entry.id} in {entry.file}{pending}.")
+    return f"Added {entry.id} in {entry.file}{pending}. It is in force from now on."
+
+
+def _fields(kind: Kind, args: Arguments) -> Mapping[str, Any]:
+    match kind:
+        case Kind.HEURISTIC:
+            return {"when": _trigger(args)}
+        case Kind.GUARD:
+            return {"when": _trigger(args), **args.pick("action", "instead")}
+        case Kind.REWRITE:
+            return {**args.pick("from", "to", "operands", "directory"), "mode": args.get("action")}
+    return {}
+
+
+def _trigger(args: Arguments) -> dict[str, Any]:
+    when = {}
+    for name, key in TRIGGER_ARGUMENTS.items():
+        if name in args:
+            is_split = isinstance(args[name], str) and KEY_SYNTAX[key] in _COMMA_SEPARATED
+            when[key] = args.texts(name) if is_split else args[name]
+    if not when:
+        raise UsageError(f"It needs a trigger: one of {', '.join(TRIGGER_ARGUMENTS)}.")
+    return when

@@ -1,0 +1,86 @@
+"""The tools' descriptions and JSON Schemas, made from the tables.
+
+The shim cannot wait for the engine before it registers them, so it holds a copy.
+`python -m elf.runtime.tools.schemas` writes that copy.
+"""
+
+import json
+import re
+from collections.abc import Iterable
+from typing import Any, get_args
+
+from elf.compiler.schemas import trigger_parameters
+from elf.model.actions import Action
+from elf.model.entries import GLOBAL, PROJECT, MemoryType, RewriteMode
+from elf.runtime.memories import SearchSource
+from elf.runtime.tools.adding import TRIGGER_ARGUMENTS
+from elf.runtime.tools.table import MODES
+from elf.workspace.files import PACKAGE, write_atomically
+
+Schema = dict[str, Any]
+
+SHIM = PACKAGE / "hosts/opencode/plugin/index.js"
+_SHIM_TOOLS = re.compile(r"^const TOOLS = \{$.*?^\}$", re.M | re.S)
+# Plain types only: some providers refuse a list of types.
+_TEXT, _COUNT = {"type": "string"}, {"type": "integer"}
+_TEXTS = {"anyOf": [_TEXT, {"type": "array", "items": _TEXT}]}
+
+
+def tool_schemas() -> dict[str, Schema]:
+    """Return each tool's `description`, `required` and `properties`."""
+    keys = trigger_parameters()
+    triggers = {
+        name: {**_TEXTS, "description": keys[key]["description"]}
+        for name, key in TRIGGER_ARGUMENTS.items()
+    }
+    return {
+        "elf": {
+            "description": "The team's rules and memory. Add entries only when the user asks. "
+            "Mode help explains the rest.",
+            "required": ["mode"],
+            "properties": {
+                "mode": _one_of(MODES),
+                "query": _TEXT,
+                "limit": _COUNT,
+                "scope": _one_of((PROJECT, GLOBAL)),
+                **dict.fromkeys(("text", "why", "instead", "to"), _TEXT),
+                "from": _TEXTS,
+                "action": _one_of((*Action, *get_args(RewriteMode))),
+                **triggers,
+            },
+        },
+        "mem_search": {
+            "description": "Search lasting memories (ltm) and past observations of this project.",
+            "required": ["query"],
+            "properties": {
+                "query": _TEXT,
+                "limit": _COUNT,
+                "source": _one_of(get_args(SearchSource)),
+            },
+        },
+        "mem_save": {
+            "description": "Privately save a fact worth knowing in later sessions.",
+            "required": ["text"],
+            "properties": {"text": _TEXT, "type": _one_of(get_args(MemoryType)), "tags": _TEXTS},
+        },
+    }
+
+
+def updated_shim() -> str:
+    """Return the shim's source with today's schemas in it, one line for each argument."""
+    lines = ["const TOOLS = {"]
+    for name, tool in tool_schemas().items():
+        lines += [f"  {name}: {{"]
+        lines += [f"    {key}: {json.dumps(tool[key])}," for key in ("description", "required")]
+        lines += ["    properties: {"]
+        lines += [f"      {key}: {json.dumps(value)}," for key, value in tool["properties"].items()]
+        lines += ["    },", "  },"]
+    return _SHIM_TOOLS.sub(lambda _: "\n".join([*lines, "}"]), SHIM.read_text(encoding="utf-8"))
+
+
+def _one_of(choices: Iterable[str]) -> Schema:
+    return {**_TEXT, "enum": list(dict.fromkeys(map(str, choices)))}
+
+
+if __name__ == "__main__":
+    write_atomically(SHIM, updated_shim().encode())
