@@ -1,1 +1,1 @@
-"""Read and write YAML and settings, overlay git's versions, and fill the cache."""
+"""Compile entry files, with git's versions laid over them, into the cache."""

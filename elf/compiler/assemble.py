@@ -18,7 +18,7 @@ def assemble(
     committed: Iterable[Parsed] = (),
     problems: Iterable[Problem] = (),
 ) -> Rulebook:
-    """Make a rulebook of parsed files. The guards of `committed`, which is HEAD's, hold too."""
+    """Build a rulebook from parsed files. The guards in `committed`, HEAD's files, apply too."""
     files, settings = list(parsed), configuration.settings
     entries = sorted((entry for file in files for entry in file.entries), key=precedence)
     replacing = {entry.name.casefold() for entry in entries if entry.origin == PROJECT}
@@ -27,12 +27,12 @@ def assemble(
         replaced = entry.origin == GLOBAL and entry.name.casefold() in replacing
         if _allowed(entry, settings) and not (replaced and in_scope(PROJECT, settings)):
             in_force[entry.kind].append(entry)
-    held = (entry for file in committed for entry in file.entries)
+    at_head = (entry for file in committed for entry in file.entries)
     return Rulebook(
         settings=settings,
         rules=tuple(in_force[Kind.RULE]),
         heuristics=tuple(in_force[Kind.HEURISTIC]),
-        guards=tuple(_guards(_only_guards(entries), _only_guards(held), configuration)),
+        guards=tuple(_guards(_only_guards(entries), _only_guards(at_head), configuration)),
         rewrites=tuple(in_force[Kind.REWRITE]) if settings.guard else (),
         on_file=tuple(entries),
         problems=(*problems, *(problem for file in files for problem in file.problems)),
@@ -58,19 +58,19 @@ def _only_guards(entries: Iterable[Entry[Any]]) -> list[Entry[Guard]]:
 
 
 def _guards(
-    current: list[Entry[Guard]], held: list[Entry[Guard]], configuration: Configuration
+    current: list[Entry[Guard]], at_head: list[Entry[Guard]], configuration: Configuration
 ) -> list[Entry[Guard]]:
-    """Guards add up, and an uncommitted change can only tighten them."""
+    """Return the guards in force. They add up, and an uncommitted change can only tighten them."""
 
-    def stands(guard: Entry[Guard], settings: Settings) -> bool:
+    def applies(guard: Entry[Guard], settings: Settings) -> bool:
         return settings.guard and _allowed(guard, settings)
 
     def settings_for(guard: Entry[Guard]) -> Settings:
         return configuration.personal if guard.origin == GLOBAL else configuration.settings
 
-    guards = [guard for guard in current if stands(guard, settings_for(guard))]
+    guards = [guard for guard in current if applies(guard, settings_for(guard))]
     present = {(guard.id, guard.body) for guard in guards}
-    for guard in (*held, *(guard for guard in current if guard.origin == BUILTIN)):
-        if stands(guard, configuration.committed) and (guard.id, guard.body) not in present:
+    for guard in (*at_head, *(guard for guard in current if guard.origin == BUILTIN)):
+        if applies(guard, configuration.committed) and (guard.id, guard.body) not in present:
             guards.append(replace(guard, via="head"))
     return guards

@@ -21,7 +21,7 @@ from elf.workspace.stamps import stamp
 
 
 class Build:
-    """One compile. Its steps' results are kept, so the next one seldom needs pydantic."""
+    """One compile. Each step's result is cached, so the next compile seldom needs pydantic."""
 
     def __init__(self, workspace: Workspace, cache: Cache) -> None:
         self._workspace = workspace
@@ -44,20 +44,20 @@ class Build:
             for reading in (settings, configuration.committed)
             for path in watched(self._workspace, reading)
         }
-        held = self._git_step(
+        guards = self._git_step(
             digest("guards", inputs.head, dependencies, configuration.committed),
             partial(self._committed_guards, configuration.committed),
         )
         on_disk = {
-            origin: [self._kept(file) for file in files_from(self._workspace, origin, listing)]
+            origin: [self._cached(file) for file in files_from(self._workspace, origin, listing)]
             for origin, listing in inputs.listings.items()
         }
         current = overlay(self._workspace, settings, on_disk[PROJECT], SMALL_KINDS)
-        files = [*map(self._kept, current.files), *on_disk[GLOBAL], *on_disk[BUILTIN]]
+        files = [*map(self._cached, current.files), *on_disk[GLOBAL], *on_disk[BUILTIN]]
         rulebook = assemble(
             (file.load() for file in files),
             configuration,
-            held or (),
+            guards or (),
             (*config_problems, *self._git_problems, *current.problems),
         )
         if not is_provisional(rulebook):
@@ -76,7 +76,7 @@ class Build:
             self._head_unreadable(str(error))
             return None
 
-    def _kept(self, file: SourceFile) -> SourceFile:
+    def _cached(self, file: SourceFile) -> SourceFile:
         key = f"{file.origin}:{file.name}:{file.stamp}"
         return replace(file, load=partial(self._step, key, file.load))
 
@@ -88,7 +88,7 @@ class Build:
         return resolve(self._workspace, options, at_head)
 
     def _committed_config(self) -> dict[str, bytes] | None:
-        """HEAD's settings files, named from the project root."""
+        """Read HEAD's settings files, by path from the project root. None without a HEAD."""
         workspace = self._workspace
         if workspace.checkout is None:
             return None
@@ -104,11 +104,11 @@ class Build:
 
     def _committed_guards(self, settings: Settings) -> list[Parsed]:
         files = committed(self._workspace, settings, (Kind.GUARD,)).files
-        held = [self._kept(file).load() for file in files]
-        for problem in (problem for parsed in held for problem in parsed.problems):
+        guards = [self._cached(file).load() for file in files]
+        for problem in (problem for parsed in guards for problem in parsed.problems):
             if problem.code == "unreadable":
                 self._head_unreadable(f"{problem.file}: {problem.message}")
-        return held
+        return guards
 
     def _head_unreadable(self, cause: str) -> None:
         message = f"A committed guard may not hold, because HEAD cannot be read. {cause}"
@@ -116,5 +116,5 @@ class Build:
 
 
 def is_provisional(rulebook: Rulebook) -> bool:
-    """Whether something could not be read, which the next process should try again."""
+    """Return whether git could not be read, in which case the result must not be cached."""
     return any(problem.code == "git-unreadable" for problem in rulebook.problems)

@@ -21,14 +21,13 @@ Named = TypeVar("Named", bound="Entry[Body] | EntryFile")
 
 
 def meant_by(id: str, candidates: Sequence[Named]) -> Named | None:
-    """The one with this id, whatever its case. Its last part will do, if that is unique."""
+    """Find the candidate with this id, ignoring case. A unique last part of an id matches too."""
     wanted = id.casefold()
+    suffixes = f"/{wanted}", f":{wanted}"
     found = (
         [each for each in candidates if each.id == id][:1]
         or [each for each in candidates if each.id.casefold() == wanted][:1]
-        or [
-            each for each in candidates if each.id.casefold().endswith((f"/{wanted}", f":{wanted}"))
-        ]
+        or [each for each in candidates if each.id.casefold().endswith(suffixes)]
     )
     if len(found) > 1:
         raise ElfError(f"{id} could be any of {', '.join(each.id for each in found)}.")
@@ -43,7 +42,7 @@ class Catalog:
         *,
         resident: bool = False,
     ) -> None:
-        """A `resident` process lives long enough to leave a large compile to a child."""
+        """Open the cache. A `resident` (long-lived) process leaves large compiles to a child."""
         self.workspace = workspace
         self.cache = Cache(workspace)
         self._rulebooks = Rulebooks(workspace, self.cache, options or {})
@@ -77,12 +76,12 @@ class Catalog:
         self.cache.recovering(lambda: self.memories.watch.complete(self.compiled(), progress))
 
     def entries(self, progress: "Progress | None" = None) -> list[Entry[Body]]:
-        """Every entry on file, in force or not, and the guards that HEAD alone still holds."""
+        """Return every entry on file, in force or not, and the guards that only HEAD has."""
         self.compile(progress)
         return list(self.cache.recovering(self._listed))
 
     def in_force(self, entry: Entry[Body]) -> bool:
-        """Whether an entry that `entries` or `find` gave applies."""
+        """Return whether an entry from `entries` or `find` applies."""
         return (entry.id, entry.file) in self._in_force
 
     def problems(self) -> list[Problem]:
@@ -93,7 +92,7 @@ class Catalog:
         return self.cache.recovering(read)
 
     def find(self, id: str) -> Entry[Body]:
-        """The entry that a person means by `id`."""
+        """Return the entry that `id` names. Raise, with a hint, if there is none."""
         entries = self.entries()
         if found := meant_by(id, entries):
             return found
@@ -106,7 +105,7 @@ class Catalog:
         self.cache.close()
 
     def _hint(self, wanted: str, ids: Sequence[str]) -> str:
-        """The fault in a file of that name, or else an id that may have been meant."""
+        """Return the error in a file of that name, or else suggest a similar id."""
         import difflib
 
         for problem in self.problems():
@@ -128,9 +127,9 @@ class Catalog:
             live: list[Entry[Body]] = [*book.rules, *book.heuristics, *book.guards, *book.rewrites]
             self._in_force = frozenset((entry.id, entry.file) for entry in (*live, *recalled))
             on_file = {entry.id for entry in book.on_file}
-            held = [guard for guard in book.guards if guard.id not in on_file]
+            at_head = [guard for guard in book.guards if guard.id not in on_file]
             order = {kind.body_type: place for place, kind in enumerate(Kind)}
-            self._entries = [*book.on_file, *held, *memories]
+            self._entries = [*book.on_file, *at_head, *memories]
             self._entries.sort(key=lambda entry: (order[type(entry.body)], precedence(entry)))
             self._listed_for = book, revision
         return self._entries

@@ -10,7 +10,7 @@ from elf.workspace.project import Workspace
 
 
 def confined(workspace: Workspace, origin: str, path: Path) -> Path:
-    """Where `path` really is, unless a link leads out of this origin's entries folder."""
+    """Resolve `path`. Raise if a symbolic link leads out of this origin's entries folder."""
     folder, real = (Path(os.path.realpath(each)) for each in (folder_of(workspace, origin), path))
     top = workspace.top.resolve()
     at_home = origin != PROJECT or (folder.is_relative_to(top) and ".git" not in folder.parts)

@@ -20,7 +20,7 @@ from elf.workspace.stamps import is_entry_file
 
 
 class ChangedError(ElfError):
-    """The file is no longer the one that the person saw."""
+    """The file has changed since the person opened it."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class EntryFile:
 
     @classmethod
     def at(cls, workspace: Workspace, shown: str) -> Self | None:
-        """The file that messages call `shown`, if entries are read from such a place."""
+        """Return the entry file at the path `shown`, or None if entries are not read there."""
         path = Path(os.path.normpath(workspace.root / shown))
         for origin in (PROJECT, GLOBAL):
             if "\0" not in shown and path.is_relative_to(folder_of(workspace, origin)):
@@ -60,12 +60,12 @@ class EntryFile:
 
     @property
     def name(self) -> str:
-        """Below the entries folder: "rules/money.yaml"."""
+        """The path below the entries folder, such as "rules/money.yaml"."""
         return Path(os.path.relpath(self.path, folder_of(self.workspace, self.origin))).as_posix()
 
     @property
     def id(self) -> str:
-        """The id that its name gives."""
+        """The id that the file's name implies."""
         return full_id(self.origin, self.name.rpartition(".")[0])
 
     @property
@@ -73,7 +73,7 @@ class EntryFile:
         return self.workspace.shown(self.path)
 
     def read(self) -> tuple[str, str]:
-        """The text, and the digest that `require_unchanged` expects: "" if there is no file."""
+        """Return the text, and the digest for `require_unchanged`. Both are "" with no file."""
         path = confined(self.workspace, self.origin, self.path)
         if not path.is_file():
             return "", ""
@@ -87,7 +87,7 @@ class EntryFile:
             raise ChangedError(f"{self.shown} has changed since you opened it, and is left as is.")
 
     def parse(self, data: bytes | None = None) -> Parsed:
-        """What the file holds, or would hold with `data` in it."""
+        """Parse the file, or `data` as if it were the file's content."""
         data = read_file(self.path) if data is None else data
         return parse_entries(data, name=self.name, origin=self.origin, file=self.shown)
 
@@ -95,5 +95,5 @@ class EntryFile:
         write_atomically(confined(self.workspace, self.origin, self.path), data)
 
     def delete(self) -> None:
-        """A link goes, and what it leads to stays."""
+        """Delete the file. Of a symbolic link, delete the link and not its target."""
         (confined(self.workspace, self.origin, self.path.parent) / self.path.name).unlink()

@@ -23,14 +23,14 @@ from elf.workspace.stamps import StampCheck, stamp
 if TYPE_CHECKING:
     from elf.git.drift import Timeline
 
-_MUCH = 0.5  # of the lines
+_STALE_SHARE = 0.5  # of the lines, changed
 _LISTING_SECONDS = 2
 
 _Facts = tuple[bool, list[str], float]  # a Drift, in the form that the cache keeps
 
 
 def subjects(entry: Entry[Body]) -> list[str]:
-    """The globs of the project's files that an entry is about. A guard's files need not exist."""
+    """Return the globs of the files that an entry is about. Not a guard's, which may not exist."""
     globs: Iterable[str] = ()
     if isinstance(entry.body, Memory):
         globs = entry.body.paths
@@ -44,7 +44,7 @@ def subjects(entry: Entry[Body]) -> list[str]:
 
 
 class Freshness:
-    """Judges the work tree, or else the commit `revision`."""
+    """Checks entries against the work tree, or against the commit `revision`."""
 
     def __init__(self, workspace: Workspace, revision: str | None = None) -> None:
         self._workspace = workspace
@@ -57,16 +57,16 @@ class Freshness:
         self._listing: tuple[float, list[str]] | None = None  # with the time that it expires
 
     def note(self, entry: Entry[Body]) -> str:
-        """A short caveat, or "" when there is no reason for one."""
+        """Return a short staleness warning for the entry, or ""."""
         gone, changed = [], []
         for glob in subjects(entry):
-            existed, witnesses, rewritten = self._facts(entry, glob)
+            existed, matching, rewritten = self._facts(entry, glob)
             # A trigger may wait for files to come, and its wildcards speak of no file's content.
             is_memory = isinstance(entry.body, Memory)
-            if not self._exists(glob, witnesses):
+            if not self._exists(glob, matching):
                 if existed or (is_memory and not self._revision):
                     gone.append(glob)
-            elif rewritten > _MUCH and (is_memory or not _has_wildcard(glob)):
+            elif rewritten > _STALE_SHARE and (is_memory or not _has_wildcard(glob)):
                 changed.append(glob)
         if gone:
             return f"may be stale: {_listed(gone, 'is', 'are')} gone"
@@ -74,11 +74,11 @@ class Freshness:
             return f"may be stale: {_listed(changed, 'has', 'have')} changed much since"
         return ""
 
-    def _exists(self, glob: str, witnesses: list[str]) -> bool:
+    def _exists(self, glob: str, matching: list[str]) -> bool:
         if self._revision:
-            return bool(witnesses)
+            return bool(matching)
         root = self._workspace.root
-        if any(os.path.lexists(root / name) for name in (glob, *witnesses)):
+        if any(os.path.lexists(root / name) for name in (glob, *matching)):
             return True
         checkout, fixed = self._workspace.checkout, _fixed_part(glob)
         is_sparse = checkout is not None and (checkout.git_dir / "info/sparse-checkout").exists()
@@ -88,7 +88,7 @@ class Freshness:
         return any(is_sparse or os.path.lexists(root / name) for name in found)
 
     def _files(self) -> list[str]:
-        """The slow way, for a file that is new, gone or left out of a sparse clone."""
+        """List the project's files. Slow: only for a file that is new, gone or sparse."""
         from elf.git.worktree import project_files
 
         if not (self._listing and time.monotonic() < self._listing[0]):
@@ -114,14 +114,10 @@ class Freshness:
         return self._known[key]
 
     def _recorded(self, head: str) -> dict[str, _Facts]:
-        """What other processes have worked out for this HEAD, which spares a hook pygit2."""
+        """Load the results cached for this HEAD, which spares a hook importing pygit2."""
         with suppress(OSError, ValueError, TypeError):
             rows = json.loads(b"[%b]" % b",".join(self._record.read_bytes().splitlines()))
-            known = {
-                key: (existed, names, share)
-                for at, key, existed, names, share in rows
-                if at == head
-            }
+            known = {key: (was, names, share) for at, key, was, names, share in rows if at == head}
             if known:
                 return known
         with suppress(OSError):
@@ -145,8 +141,8 @@ class Freshness:
             )
         except ElfError:  # without history, the files on disk still tell what is gone
             return False, [], 0
-        witnesses = [path.removeprefix(prefix) for path in drift.witnesses[:3]]
-        return drift.existed, witnesses, drift.rewritten
+        matching = [path.removeprefix(prefix) for path in drift.matching[:3]]
+        return drift.existed, matching, drift.rewritten
 
 
 def _saved(path: Path) -> bytes:
@@ -165,7 +161,7 @@ def _has_wildcard(glob: str) -> bool:
 
 
 def _fixed_part(glob: str) -> str:
-    """The path at or below which all of a glob's files lie."""
+    """Return the leading path of a glob, up to its first wildcard."""
     pattern = glob.replace("\\", "/")
     parts = pattern.split("/") if "/" in pattern.rstrip("/") else []
     fixed = takewhile(lambda part: not _has_wildcard(part), parts)

@@ -1,4 +1,4 @@
-"""Names for entry files: readable, safe on every system, and not yet taken."""
+"""Choose names for entry files: readable, safe on every system, and not yet taken."""
 
 import hashlib
 import os
@@ -22,7 +22,7 @@ _MAY_HOLD_IDS = re.compile(rb"""(?i)\bid["']?\s*:|\0""")
 
 
 def slug(text: str) -> str:
-    """A file name from text.
+    """Make a file name from text.
 
     A name that leaves words out ends in a hash of the whole, so that two branches which add
     different entries do not add the same file.
@@ -38,13 +38,13 @@ def slug(text: str) -> str:
 
 
 def numbered(name: str) -> Iterator[str]:
-    """What to try until one is free: `name`, `name-2`, `name-3` and so on."""
+    """Yield `name`, `name-2`, `name-3` and so on."""
     yield name
     yield from (f"{name}-{number}" for number in count(2))
 
 
 def bare_name(kind: Kind, typed: str) -> str:
-    """A name without the folder and the extension, which people often type too."""
+    """Strip the kind's folder and the extension, which people often type too."""
     return typed.removeprefix(f"{kind.folder}/").removesuffix(".yaml").removesuffix(".yml")
 
 
@@ -64,7 +64,7 @@ def require_safe_name(name: str) -> None:
 
 
 def names_in(folder: Path) -> dict[str, str]:
-    """The folded names that the files of one folder take, by stem or `id`, each with its file."""
+    """Map each case-folded name that a folder's files use, by stem or `id`, to its file."""
     taken = {}
     for item in os.listdir(folder) if folder.is_dir() else ():
         if is_entry_file(item):

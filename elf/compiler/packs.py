@@ -31,7 +31,7 @@ def pack_names() -> list[str]:
 
 
 def add_pack(workspace: Workspace, name: str, origin: str = PROJECT) -> list[Copied]:
-    """Never overwrites a file, nor adds an entry whose id is taken."""
+    """Copy a pack's files, without overwriting a file or adding an id that is taken."""
     if name.lower() not in pack_names():
         raise UsageError(f"There is no pack {name!r}. The packs are {', '.join(pack_names())}.")
     pack, root = _PACKS / name.lower(), folder_of(workspace, origin)

@@ -36,13 +36,13 @@ class Rulebooks:
         self._lock = threading.Lock()
 
     def current(self, kinds: Iterable[Kind] = SMALL_KINDS) -> Compiled:
-        """Up to date in these kinds, at least."""
+        """Return the rulebook, recompiled if settings or files of these kinds have changed."""
         with self._lock:
             if self._latest is None or not self._latest.is_intact(kinds):
-                self._latest = self._look()
+                self._latest = self._refresh()
             return self._latest.compiled
 
-    def _look(self) -> _Latest:
+    def _refresh(self) -> _Latest:
         workspace, latest = self._workspace, self._latest
         listings = {BUILTIN: self._builtin}
         stamps: dict[Kind | None, dict[str, str]] = {kind: {} for kind in (None, *SMALL_KINDS)}

@@ -1,4 +1,4 @@
-"""What the compiler takes in and gives out, with the stamps that say when it is stale."""
+"""The compiler's inputs and output, with the stamps that say when the output is stale."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Entry files on disk and in commits, as sources that are parsed only when asked."""
+"""List entry files, to be parsed only on demand."""
 
 import os
 from collections.abc import Callable, Iterable, Mapping
@@ -16,11 +16,7 @@ from elf.workspace.stamps import walk
 
 
 def folder_of(workspace: Workspace, origin: str) -> Path:
-    folders = {
-        PROJECT: workspace.entries,
-        GLOBAL: workspace.home.entries,
-        BUILTIN: BUILTIN_ENTRIES,
-    }
+    folders = {PROJECT: workspace.entries, GLOBAL: workspace.home.entries, BUILTIN: BUILTIN_ENTRIES}
     return folders[origin]
 
 
@@ -30,7 +26,7 @@ def entry_files(workspace: Workspace, origin: str, kinds: Iterable[Kind]) -> lis
 
 
 def files_from(workspace: Workspace, origin: str, listing: Mapping[str, str]) -> list[SourceFile]:
-    """The files of a listing that `walk` made."""
+    """Turn a listing from `walk` into source files."""
     return [
         SourceFile(
             origin=origin, name=name, stamp=stamp, load=partial(_load, workspace, origin, name)
@@ -44,15 +40,12 @@ def parse_source(read: Callable[[], bytes], *, name: str, origin: str, file: str
     from elf.compiler.parse import parse_entries  # brings pydantic
 
     try:
-        data = read()
+        return parse_entries(read(), name=as_text(name), origin=origin, file=file)
     except OSError as error:
-        message = f"The file cannot be read: {error.strerror or error}."
-        return Parsed(problems=(Problem(file, 1, "unreadable", message),))
-    try:
-        return parse_entries(data, name=as_text(name), origin=origin, file=file)
+        cause = error.strerror or str(error)
     except Exception as error:  # whatever one file does to the reader, the other guards must hold
-        message = f"The file cannot be read: ELF failed on it with {type(error).__name__}."
-        return Parsed(problems=(Problem(file, 1, "unreadable", message),))
+        cause = f"ELF failed on it with {type(error).__name__}"
+    return Parsed(problems=(Problem(file, 1, "unreadable", f"The file cannot be read: {cause}."),))
 
 
 def _load(workspace: Workspace, origin: str, name: str) -> Parsed:

@@ -1,1 +1,1 @@
-"""All pygit2."""
+"""All access to git, through pygit2 or the git program."""

@@ -36,7 +36,7 @@ def default_remote(top: Path) -> str | None:
 
 
 def default_branch(top: Path) -> Branch | None:
-    """The remote's, as last fetched, so that unpushed commits are no part of it; else a local."""
+    """Return the remote's default branch, which has no unpushed commits, or else a local one."""
     with reading(top) as repository:
         remote = next(iter(_remotes(repository)), None)
         names = [*_USUAL_NAMES]
@@ -54,7 +54,7 @@ def default_branch(top: Path) -> Branch | None:
 
 
 def remote_branch(top: Path, name: str) -> Branch | None:
-    """The branch that a name such as origin/main stands for, fetched yet or not."""
+    """Parse a name such as origin/main as a remote's branch, fetched yet or not."""
     with reading(top) as repository:
         short = name.removeprefix("refs/").removeprefix("remotes/")
         for remote in sorted(_remotes(repository), key=len, reverse=True):
@@ -69,7 +69,7 @@ def is_branch_name(name: str) -> bool:
 
 
 def is_taken(top: Path, name: str) -> bool:
-    """Whether this clone, or a remote as last fetched, has a branch by this name."""
+    """Return whether this clone, or a remote as last fetched, has a branch by this name."""
     with reading(top) as repository:
         owners = (None, *_remotes(repository))
         return any(_reference(repository, Branch(name, owner).ref) for owner in owners)
@@ -80,7 +80,7 @@ def operation_in_progress(git_dir: Path) -> str | None:
 
 
 def _remotes(repository: pygit2.Repository) -> list[str]:
-    """With origin first."""
+    """Return the remotes' names, with origin first."""
     return sorted(filter(None, repository.remotes.names()), key=lambda name: name != "origin")
 
 

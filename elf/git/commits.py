@@ -28,7 +28,7 @@ def store_files(top: Path, paths: Collection[str]) -> dict[str, Blob]:
 
 
 def merge_file(base: Blob, one: Blob, other: Blob) -> Blob | None:
-    """Both sides' changes, line by line, in whatever encoding. None when they conflict."""
+    """Merge two versions line by line, in any encoding. Return None if they conflict."""
     with tempfile.TemporaryDirectory() as scratch:
         sides = {"one": one, "base": base, "other": other}
         for name, blob in sides.items():
@@ -40,7 +40,7 @@ def merge_file(base: Blob, one: Blob, other: Blob) -> Blob | None:
 
 
 def commit_changes(top: Path, parent: str, changes: Mapping[str, Blob | None], message: str) -> str:
-    """Git writes the commit, since it knows the user's identity and how they sign."""
+    """Commit changes on `parent`, and return the id. Git itself knows the identity and signing."""
     with reading(top) as repository:
         tree = _changed_tree(repository, repository[parent].peel(pygit2.Tree), changes)
     signs = run_git(top, "config", "--type=bool", "--default=false", "--get", "commit.gpgSign")
@@ -55,12 +55,12 @@ def commit_changes(top: Path, parent: str, changes: Mapping[str, Blob | None], m
 
 
 def create_branch(top: Path, name: str, commit: str) -> None:
-    """Fails if the branch exists."""
+    """Create a branch at `commit`. Raise if it exists."""
     run_git(top, "update-ref", "--create-reflog", "-m", "elf propose", Branch(name).ref, commit, "")
 
 
 def staged_files(top: Path, folder: str) -> dict[str, str]:
-    """The blob id of each file in the index. One that `git add -N` announced has none yet."""
+    """Map each file in the index to its blob id, which is "" after `git add -N`."""
     empty, staged = Blob.of(b"").id, {}
     for item in names(run_git(top, "ls-files", "-zs", "--", folder)):
         details, _, path = item.partition("\t")

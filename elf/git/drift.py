@@ -1,4 +1,4 @@
-"""What has become of the files that an entry is about, since the entry was written."""
+"""Measure how the files that an entry is about have changed since it was written."""
 
 from bisect import bisect_left
 from collections import Counter
@@ -25,12 +25,12 @@ _FEW_LINES = 4  # changing no more than this is never much
 @dataclass(frozen=True)
 class Drift:
     existed: bool  # some file matched when the entry was written
-    witnesses: tuple[str, ...]  # some of the files that match now
+    matching: tuple[str, ...]  # some of the files that match now
     rewritten: float  # the share of their lines that has changed since, from 0 to 1
 
 
 class Timeline:
-    """One commit and its first parents. It remembers what it has read, for the next question."""
+    """A commit and its first parents, with a cache of the trees that were read."""
 
     def __init__(self, top: Path, revision: str, entries_folder: str) -> None:
         self._repository = open_repository(top)
@@ -43,7 +43,7 @@ class Timeline:
     def drift(
         self, name: str, saved: bytes | None, folder: str, matches: Callable[[str], bool]
     ) -> Drift:
-        """For the files below `folder` that match, since the entry file `name` last changed.
+        """Measure the change to matching files in `folder` since the file `name` last changed.
 
         `saved` is that file in the work tree, where it may have been edited since the commit.
         """
@@ -102,7 +102,7 @@ class Timeline:
         return self._repository[id].peel(pygit2.Tree)
 
     def _rewritten(self, then: dict[str, pygit2.Oid], now: dict[str, pygit2.Oid]) -> float:
-        """Files that were added since say nothing about the entry. Nor do moved lines."""
+        """Return the share of lines that changed, ignoring added files and moved lines."""
         if all(now.get(path) == id for path, id in then.items()) or len(now) > _MAX_COMPARED:
             return 0
         kept = total = touched = 0

@@ -1,4 +1,4 @@
-"""The commits that changed a file."""
+"""List the commits that changed a file."""
 
 import re
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from elf.git.trees import Blob, Versions, stored_blob
 _FIELDS = "%x00%H%x00%aN%x00%aE%x00%aI%x00%B"
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class FileChange:
     commit: str
     author: str
@@ -24,7 +24,7 @@ class FileChange:
 
 
 def file_history(top: Path, revision: str, path: str) -> list[FileChange]:
-    """Newest first. Git walks it, since libgit2 cannot follow a file through a rename."""
+    """Return a file's changes, newest first. This runs git: libgit2 cannot follow a rename."""
     options = ("-z", "--raw", "--no-abbrev", "--follow", "-M80%", "--root", "--no-show-signature")
     output = run_git(
         top,
@@ -46,25 +46,17 @@ def file_history(top: Path, revision: str, path: str) -> list[FileChange]:
                 old_path = next(fields)
                 # Small entries look alike, so git often takes a new one for a copy of another.
                 is_copy = status[0] == "C"
-                changes.append(
-                    FileChange(
-                        commit=commit,
-                        author=author,
-                        email=email,
-                        date=date,
-                        message=message.strip(),
-                        old_path=old_path,
-                        path=next(fields) if status[0] in "RC" else old_path,
-                        versions=Versions(None if is_copy else blob(old), blob(new)),
-                    )
-                )
+                new_path = next(fields) if status[0] in "RC" else old_path
+                versions = Versions(None if is_copy else blob(old), blob(new))
+                header = commit, author, email, date, message.strip()
+                changes.append(FileChange(*header, old_path, new_path, versions))
                 if is_copy:
                     break
     return changes
 
 
 def cut_off_commits(top: Path) -> frozenset[str]:
-    """Where the history of a shallow clone ends."""
+    """Return the commits at which a shallow clone's history ends."""
     location = run_git(top, "rev-parse", "--git-path", "shallow").decode().strip()
     try:
         return frozenset((top / location).read_text(encoding="ascii").split())

@@ -1,4 +1,4 @@
-"""What git ignores, and which line of which ignore file says so."""
+"""Find what git ignores, and which line of which ignore file says so."""
 
 import os
 from collections.abc import Iterable
@@ -15,7 +15,7 @@ class IgnoreRule(NamedTuple):
 
 
 def ignore_rules(top: Path, paths: Iterable[Path]) -> dict[Path, IgnoreRule]:
-    """For those of `paths` that are ignored. They need not exist, and may already be tracked."""
+    """Map each ignored one of `paths` to its rule. They need not exist, and may be tracked."""
     asked = b"".join(os.fsencode(path.relative_to(top).as_posix()) + b"\0" for path in paths)
     arguments = ("check-ignore", "--verbose", "--no-index", "--stdin", "-z")
     try:
@@ -31,7 +31,7 @@ def ignore_rules(top: Path, paths: Iterable[Path]) -> dict[Path, IgnoreRule]:
 
 
 def ignored_paths(folder: Path) -> frozenset[Path]:
-    """The untracked, ignored files below `folder`. A folder stands for all that it holds."""
+    """Return the untracked, ignored paths below `folder`. A folder stands for its contents."""
     listing = run_git(
         folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
     )

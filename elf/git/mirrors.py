@@ -1,4 +1,4 @@
-"""Fetch sources into bare copies. A source's URL and revision are anyone's text."""
+"""Fetch sources into bare repositories. A source's URL and revision are untrusted."""
 
 import re
 from contextlib import suppress
@@ -16,20 +16,20 @@ _LATEST = "refs/elf/latest"
 
 
 def pinned_commit(mirror: Mirror, revision: str) -> str | None:
-    """The commit that `revision` names, if it has been fetched."""
+    """Return the commit that `revision` names, or None if it has not been fetched."""
     if not (mirror.marker.exists() and _is_revision(revision)):
         return None
     return commit_id(mirror.folder, revision)
 
 
 def is_branch(mirror: Mirror, revision: str) -> bool:
-    """Whether `revision` moves by itself, and so pins nothing."""
+    """Return whether `revision` is a branch, which moves and so pins nothing."""
     name = revision.removeprefix("refs/heads/")
     return revision == "HEAD" or pinned_commit(mirror, f"refs/heads/{name}") is not None
 
 
 def fetch_source(mirror: Mirror, revision: str, timeout: float) -> str:
-    """Fetch, and give the commit that `revision` names."""
+    """Fetch a source, and return the commit that `revision` names."""
     if not _is_revision(revision):
         raise GitError(f"`{revision}` is not the name of a commit, a tag or a branch.")
     _fetch(mirror, _BRANCHES, timeout)

@@ -27,11 +27,11 @@ _UNATTENDED = {
 }
 # Git sets these for its own hooks. They would point our commands at another repository.
 _REDIRECTIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
-_CHATTER = r"(remote: )?(hint:|Total \d|Delta compression|[\w ]+: +\d+(%|, done|$))"
+_PROGRESS_LINE = r"(remote: )?(hint:|Total \d|Delta compression|[\w ]+: +\d+(%|, done|$))"
 
 
 class GitError(ElfError):
-    """Git refused, failed or took too long. The message has its own words."""
+    """Git refused, failed or timed out. The message quotes its output."""
 
 
 def run_git(
@@ -41,13 +41,13 @@ def run_git(
     env: Mapping[str, str] | None = None,
     timeout: float = DEFAULT_TIMEOUT,
 ) -> bytes:
-    """What git prints. Callers put `--` or `--end-of-options` before anyone else's text."""
+    """Run git, and return its output. Put `--` or `--end-of-options` before untrusted text."""
     inherited = {name: value for name, value in os.environ.items() if name not in _REDIRECTIONS}
     # Files, since ssh and credential helpers may leave a daemon that would hold a pipe open.
     with (
         tempfile.TemporaryFile() as given,
         tempfile.TemporaryFile() as output,
-        tempfile.TemporaryFile() as remarks,
+        tempfile.TemporaryFile() as errors,
     ):
         given.write(stdin)
         given.seek(0)
@@ -58,18 +58,18 @@ def run_git(
                 env={**inherited, **_UNATTENDED, **(env or {})},
                 stdin=given,
                 stdout=output,
-                stderr=remarks,
+                stderr=errors,
                 start_new_session=True,  # without a terminal, ssh cannot ask for a password
             )
         except (OSError, ValueError) as error:
             raise GitError(f"git could not be started: {error}") from error
-        if status := _wait(process, (output, remarks), timeout):
-            raise GitError(_reason(_content(remarks)) or f"git ended with status {status}.")
+        if status := _wait(process, (output, errors), timeout):
+            raise GitError(_reason(_content(errors)) or f"git ended with status {status}.")
         return _content(output)
 
 
 def names(listing: bytes) -> list[str]:
-    """The items of what a command printed under `-z`."""
+    """Split the output of a command that ran with `-z`."""
     return os.fsdecode(listing).split("\0")[:-1]
 
 
@@ -108,6 +108,6 @@ def _content(file: IO[bytes]) -> bytes:
     return file.read()
 
 
-def _reason(remarks: bytes) -> str:
-    lines = (line.strip() for line in remarks.decode(errors="replace").splitlines())
-    return without_credentials("\n".join(x for x in lines if x and not re.match(_CHATTER, x)))
+def _reason(errors: bytes) -> str:
+    lines = (line.strip() for line in errors.decode(errors="replace").splitlines())
+    return without_credentials("\n".join(x for x in lines if x and not re.match(_PROGRESS_LINE, x)))

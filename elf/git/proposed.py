@@ -1,4 +1,4 @@
-"""Where a proposal stands: what its branch holds, and what has come in through the main line."""
+"""Compare a proposal's branch with what the main line has merged since."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -42,7 +42,7 @@ def find_proposal(
 def _proposed_files(
     top: Path, entries: str, proposal: Proposal, followed: str | None
 ) -> dict[str, ProposedFile] | None:
-    """Those below the folder `entries`, by path from the top. None when the branch is gone."""
+    """Return the changed files below `entries`, by path, or None if the branch is gone."""
     with reading(top) as repository:
         start, tip = find_commit(repository, proposal.start), find_commit(repository, proposal.ref)
         if start is None or tip is None:
@@ -73,7 +73,7 @@ def _proposed_files(
 
 
 def _new_name(top: Path, proposal: Proposal) -> str | None:
-    """The name that `git branch -m` has given to a branch that is gone."""
+    """Return the name that `git branch -m` gave to the proposal's branch, or None."""
     with reading(top) as repository:
         if find_commit(repository, proposal.ref) is None:
             for ref in repository.references.iterator(ReferenceFilter.BRANCHES):
@@ -99,7 +99,7 @@ def _file(repository: pygit2.Repository, folder: pygit2.Object | None, path: str
 def _main_line(
     repository: pygit2.Repository, proposal: Proposal, followed: str | None
 ) -> Iterator[pygit2.Oid]:
-    """As much of the default branch as is in force here. To have fetched it is not enough."""
+    """Yield the default branch's tips that are in force: merged into HEAD, or followed."""
     head = find_commit(repository, "HEAD")
     for ref in proposal.targets:
         target = find_commit(repository, ref)
@@ -115,7 +115,7 @@ def _latest_fork(
     tip: pygit2.Commit,
     targets: Iterable[str],
 ) -> pygit2.Commit:
-    """What a branch has taken in from the main line, by a merge or a rebase, is not its change."""
+    """Return the latest fork point, so that what was merged or rebased in is no change."""
     for target in filter(None, (find_commit(repository, ref) for ref in targets)):
         fork = repository.merge_base(tip.id, target.id)
         if fork and fork != tip.id and repository.descendant_of(fork, start.id):
@@ -126,7 +126,7 @@ def _latest_fork(
 def _descendants(
     repository: pygit2.Repository, start: pygit2.Commit, tips: Iterable[pygit2.Oid]
 ) -> Iterator[pygit2.Commit]:
-    """A branch that left before `start` holds older versions of the files, so it is left out."""
+    """Yield the commits that descend from `start`. Earlier forks hold outdated files."""
     walker = repository.walk(None, SortMode.TOPOLOGICAL | SortMode.REVERSE)
     for tip in tips:
         walker.push(tip)
@@ -139,7 +139,7 @@ def _descendants(
 
 
 def _distinct(folders: Iterable[pygit2.Object | None]) -> Iterator[pygit2.Object | None]:
-    """One at a time, since a large folder takes much memory once it has been looked into."""
+    """Yield each distinct tree lazily, since a large one takes much memory once it is read."""
     seen = set()
     for folder in folders:
         if (id := None if folder is None else folder.id) not in seen:

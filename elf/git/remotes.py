@@ -14,20 +14,20 @@ _LOGIN_ADVICE = "ELF never asks for a password: set up a credential helper or an
 
 
 def fetch(top: Path, remote: str, branch: str | None, timeout: float) -> None:
-    """One branch, which a single-branch clone would otherwise never get; or else the usual ones."""
+    """Fetch `branch`, even in a single-branch clone, or else the configured refspecs."""
     refspecs = [f"+refs/heads/{branch}:{Branch(branch, remote).ref}"] if branch else []
     _transfer(top, "fetch", "--no-recurse-submodules", "--", remote, *refspecs, timeout=timeout)
 
 
 def push(top: Path, remote: str, branch: str, timeout: float) -> None:
-    """Just this branch, whatever the configuration would add, and never by force."""
+    """Push only this branch, whatever the configuration would add, and never by force."""
     ref = Branch(branch).ref
     options = ("--no-follow-tags", "--recurse-submodules=no")
     _transfer(top, "push", *options, "--", remote, f"{ref}:{ref}", timeout=timeout)
 
 
 def fetching(top: Path, blob: Blob) -> Blob:
-    """The same file, but one that a partial clone lacks is fetched. Never for a hook."""
+    """Wrap a blob so that a partial clone fetches it when it is read. Too slow for a hook."""
 
     def read() -> bytes:
         try:
@@ -39,13 +39,13 @@ def fetching(top: Path, blob: Blob) -> Blob:
 
 
 def is_pushed(top: Path, remote: str, branch: str) -> bool:
-    """Whether the remote, as last seen, has all of the branch."""
+    """Return whether the remote, as last fetched, has every commit of the branch."""
     ref = Branch(branch).ref
     return merge_base(top, ref, Branch(branch, remote).ref) == commit_id(top, ref)
 
 
 def pull_request_url(origin: str | None, target: str, branch: str) -> str | None:
-    """The page that opens one, on the hosts whose addresses are known."""
+    """Return the URL that opens a pull request, or None on an unknown forge."""
     host, to, new = (origin or "").partition("/")[0], quote(target), quote(branch)
     pages = {
         "github.com": f"compare/{to}...{new}?expand=1",

@@ -1,4 +1,4 @@
-"""Opening a repository and naming its commits, with libgit2's faults put in plain words."""
+"""Open a repository and resolve its revisions, with readable errors for libgit2's."""
 
 import os
 from collections.abc import Iterator
@@ -24,14 +24,13 @@ def open_repository(top: Path) -> pygit2.Repository:
             cause = "it uses SHA-256 object names, which libgit2 cannot read"
         elif "refstorage" in cause:
             cause = "it keeps its branches in a reftable, which libgit2 cannot read"
-        raise UnsupportedRepositoryError(
-            f"ELF cannot open the git repository at {top}: {cause}."
-        ) from error
+        message = f"ELF cannot open the git repository at {top}: {cause}."
+        raise UnsupportedRepositoryError(message) from error
 
 
 @contextmanager
 def reading(top: Path) -> Iterator[pygit2.Repository]:
-    """The repository at `top`. A fault of libgit2's inside the block becomes a `GitError`."""
+    """Open the repository at `top`, and turn libgit2's errors in the block into `GitError`."""
     repository = open_repository(top)
     try:
         yield repository
@@ -50,14 +49,14 @@ def find_commit(repository: pygit2.Repository, revision: str) -> pygit2.Commit |
 
 
 def commit_id(top: Path, revision: str) -> str | None:
-    """The full id of the commit that `revision` names, if there is one."""
+    """Return the full id of the commit that `revision` names, or None."""
     with reading(top) as repository:
         commit = find_commit(repository, revision)
         return str(commit.id) if commit else None
 
 
 def commit_id_through_git(top: Path, revision: str) -> str | None:
-    """The same, for what guards need of a repository that libgit2 cannot read."""
+    """Resolve a revision by running git, for a repository that libgit2 cannot read."""
     question = os.fsencode(f"{revision}^{{commit}}\n")
     answer = run_git(top, "cat-file", "--batch-check", stdin=question, env=NO_NETWORK).split()
     return answer[0].decode() if answer[1:2] == [b"commit"] else None
@@ -71,7 +70,7 @@ def names_commit(top: Path, revision: str) -> bool:
 
 
 def merge_base(top: Path, one: str, other: str) -> str | None:
-    """The last commit that two revisions share. A shallow clone may not reach back to it."""
+    """Return the last commit that two revisions share, or None, as in a shallow clone."""
     with reading(top) as repository:
         first, second = find_commit(repository, one), find_commit(repository, other)
         shared = repository.merge_base(first.id, second.id) if first and second else None

@@ -1,4 +1,4 @@
-"""Files as a commit has them. Neither the index nor the network is ever used."""
+"""Read files from commits, without using the index or the network."""
 
 import os
 from collections.abc import Callable, Container, Iterator
@@ -32,7 +32,7 @@ class Blob:
         return cls(str(pygit2.hash(data)), lambda: data)
 
     def has_text(self, data: bytes) -> bool:
-        """Whether `data` is this file, but for the line endings that git converts."""
+        """Return whether `data` is this file, ignoring the line endings that git converts."""
         if str(pygit2.hash(data)) == self.id:
             return True
         return data.replace(b"\r\n", b"\n") == self.read().replace(b"\r\n", b"\n")
@@ -48,7 +48,7 @@ class Versions(NamedTuple):
 def files_at(
     top: Path, revision: str, path: str, only: Container[str] | None = None
 ) -> dict[str, Blob] | None:
-    """The file at `path`, or all below it ("" for every file), by their paths from the top.
+    """Return the file at `path`, or all below it ("" for every file), by path from the top.
 
     None when `revision` names no commit, as HEAD does not in a new repository. `only` saves time:
     it has the lower-case names of the folders in `path` that are wanted.
@@ -72,7 +72,7 @@ def has_folder(top: Path, commit: str, path: str) -> bool:
 def changes_between(
     top: Path, old: str, new: str, path: str, only: Container[str] | None = None
 ) -> dict[str, Versions]:
-    """The files below `path` that differ between two commits. Equal folders are not entered."""
+    """Return the files below `path` that differ between two commits, skipping equal trees."""
     changes = {}
     with reading(top) as repository:
         was, now = (lookup(repository[id].peel(pygit2.Tree), path) for id in (old, new))
@@ -100,7 +100,7 @@ def lookup(tree: pygit2.Tree, path: str) -> pygit2.Object | None:
 def walk(
     tree: pygit2.Tree, path: str, only: Container[str] | None = None
 ) -> Iterator[tuple[str, pygit2.Oid]]:
-    """The paths and ids of the regular files at or below `path`."""
+    """Yield the path and id of each regular file at or below `path`."""
     waiting = [(path, lookup(tree, path))]
     while waiting:
         name, found = waiting.pop()
@@ -136,7 +136,7 @@ def _children(
 
 
 def _files_through_git(top: Path, revision: str, path: str) -> dict[str, Blob] | None:
-    """Committed guards must hold in SHA-256 and reftable repositories too."""
+    """List files by running git, so that guards hold in SHA-256 and reftable repositories."""
     commit = commit_id_through_git(top, revision)
     if commit is None:
         return None

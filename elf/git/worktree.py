@@ -1,4 +1,4 @@
-"""How the work tree differs from HEAD.
+"""Compare the work tree with HEAD.
 
 libgit2's status cannot read a split or sparse index, and takes a sparse clone's absent files for
 deleted ones. So files are compared with HEAD's tree, and git is asked what only the index knows.
@@ -19,11 +19,13 @@ if TYPE_CHECKING:
 State = Literal["added", "modified", "deleted"]
 
 # What editors and interrupted writes leave behind.
-_LITTER = re.compile(r"(?!\.git(ignore|attributes)$)(\..*|#.*#|.*(~|\.(swp|orig|bak|tmp)))", re.S)
+_TEMPORARY = re.compile(
+    r"(?!\.git(ignore|attributes)$)(\..*|#.*#|.*(~|\.(swp|orig|bak|tmp)))", re.S
+)
 
 
 def uncommitted(workspace: Workspace) -> dict[str, State]:
-    """The changed files below .opencode/elf, from the project root. Links are passed over."""
+    """Return the changed files below .opencode/elf, by path from the root, ignoring links."""
     if workspace.checkout is None or not entries_are_in_place(workspace):
         return {}
     at_head = entries_at_head(workspace)
@@ -32,15 +34,15 @@ def uncommitted(workspace: Workspace) -> dict[str, State]:
         if blob := at_head.pop(name, None):
             if not blob.has_text((workspace.root / name).read_bytes()):
                 states[name] = "modified"
-        elif not any(map(_LITTER.fullmatch, name.split("/")[2:])):
+        elif not any(map(_TEMPORARY.fullmatch, name.split("/")[2:])):
             states[name] = "added"
     if absent := {name for name in at_head if not os.path.lexists(workspace.root / name)}:
-        states |= dict.fromkeys(absent - _left_out(workspace.root, ENTRIES_FOLDER), "deleted")
+        states |= dict.fromkeys(absent - _sparse_omitted(workspace.root, ENTRIES_FOLDER), "deleted")
     return dict(sorted(states.items()))
 
 
 def entries_at_head(workspace: Workspace) -> "dict[str, Blob]":
-    """HEAD's files below .opencode/elf, by their paths from the project root."""
+    """Return HEAD's files below .opencode/elf, by path from the project root."""
     from elf.git.trees import files_at  # brings pygit2, which `project_files` does not need
 
     prefix = workspace.prefix
@@ -49,14 +51,14 @@ def entries_at_head(workspace: Workspace) -> "dict[str, Blob]":
 
 
 def entries_are_in_place(workspace: Workspace) -> bool:
-    """False when the folder is a link or a submodule, whose files this repository does not hold."""
+    """Return whether this repository holds the entries: not so behind a link or in a submodule."""
     entries = workspace.entries
     is_submodule = (entries / ".git").exists() or (entries.parent / ".git").exists()
     return not is_submodule and entries.resolve() == entries
 
 
 def project_files(workspace: Workspace) -> list[str]:
-    """From the project root. Ignored files do not count; those that a sparse clone omits do."""
+    """List files from the project root, with those that a sparse clone omits, but none ignored."""
     if workspace.checkout is None:
         return sorted(_regular_files(workspace.root, ""))
     options = ("--cached", "--deleted", "--others", "--exclude-standard")
@@ -69,12 +71,12 @@ def project_files(workspace: Workspace) -> list[str]:
 
 
 def missing_files(workspace: Workspace) -> list[str]:
-    """HEAD's files that the work tree has lost, by `git rm` too, from the project root."""
+    """List HEAD's files that were deleted, by `git rm` too, from the project root."""
     options = ("--name-only", "--relative", "--diff-filter=D", "-z", "HEAD", "--")
     return names(run_git(workspace.root, "diff-index", *options, env=NO_NETWORK))
 
 
-def _left_out(root: Path, folder: str) -> set[str]:
+def _sparse_omitted(root: Path, folder: str) -> set[str]:
     listing = names(run_git(root, "ls-files", "-zt", "--", folder, env=NO_NETWORK))
     return {item[2:] for item in listing if item[0] == "S"}
 

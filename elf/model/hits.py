@@ -1,4 +1,4 @@
-"""What a search finds."""
+"""The results of a search."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ class Hit:
 
 @dataclass(frozen=True)
 class Recalled:
-    """What the gate made of a prompt. Both lists have the best first."""
+    """The hits that passed the threshold for a prompt, and those that did not, best first."""
 
     hits: tuple[Hit, ...] = ()
     passed_over: tuple[Hit, ...] = ()  # the nearest misses

@@ -97,7 +97,7 @@ class Settings(Validated):
 
 @dataclass(frozen=True, kw_only=True)
 class Configuration:
-    """Settings, and the two other readings of them that keep guards up."""
+    """The settings, and two variants that stop a project or an edit from weakening guards."""
 
     settings: Settings
     personal: Settings  # without anything that the project's files say

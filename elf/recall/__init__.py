@@ -1,1 +1,1 @@
-"""The embedding model, ranking, and the gate that stays silent."""
+"""Find the memories that are relevant to a prompt: embedding, ranking and the threshold."""

@@ -1,4 +1,4 @@
-"""Fetching a model from the Hugging Face hub, one process at a time, whole or not at all."""
+"""Download a model from the Hugging Face hub, atomically and one process at a time."""
 
 import io
 import logging
@@ -27,7 +27,7 @@ _FILES = ("config.json", "tokenizer.json", "model.safetensors")
 
 
 def download(home: Home, hub_id: str, progress: Progress, *, wait: bool = True) -> None:
-    """Without `wait`, raises filelock's Timeout if another process is downloading."""
+    """Install a model. Without `wait`, raise filelock's Timeout if another download is running."""
     private_folder(home.models)
     attempt = locations.attempt_file(home, hub_id)
     with FileLock(locations.lock_file(home), blocking=wait):
@@ -69,7 +69,9 @@ def _install(home: Home, hub_id: str, progress: Progress) -> None:
 
             made = draft / "built"
             distil(draft / "fetched", made, progress)
-        _check(made)
+        from model2vec import StaticModel
+
+        StaticModel.from_pretrained(made, force_download=False)  # raises unless it is a model
         shutil.rmtree(target, ignore_errors=True)
         made.rename(target)
     except Exception as error:  # the hub, its HTTP client and the file formats share no base class
@@ -99,14 +101,8 @@ def _fetch(hub_id: str, folder: Path, progress: Progress) -> Path:
     return folder
 
 
-def _check(folder: Path) -> None:
-    from model2vec import StaticModel
-
-    StaticModel.from_pretrained(folder, force_download=False)
-
-
 def _reason(error: BaseException) -> str:
-    """The hub's client wraps the cause in general advice."""
+    """Return a download error's cause, without the general advice that the hub's client adds."""
     cause = error.__cause__ or error
     if status := getattr(getattr(cause, "response", None), "status_code", None):
         return f"HTTP {status}"

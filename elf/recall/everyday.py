@@ -1,4 +1,4 @@
-"""What people say to an agent in any project, and so says little about which memory applies."""
+"""Load the prompts and words that are common in any project, and so select no memory."""
 
 import tomllib
 from functools import cache

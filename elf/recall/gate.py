@@ -1,4 +1,4 @@
-"""The score that a document needs to be injected unasked.
+"""Compute the threshold that a document's score must reach to be injected.
 
 The more documents there are, the better some of them match by chance. So everyday prompts, to
 which nothing should apply, are looked up, and the threshold is set above nearly all their scores.
@@ -28,7 +28,7 @@ _CROWD = slice(4, 10)  # the places of those runners-up
 
 
 def threshold(index: Index, query: Query, scores: Sequence[float]) -> float:
-    """`scores` are those of the index's best hits for the query, in order."""
+    """Return the threshold for a query, given the index's best scores for it, highest first."""
     needed = LOWEST_THRESHOLD
     if index.partition.size >= _SMALL_PARTITION:
         needed = _calibrated(index, drift=0.5)
@@ -40,13 +40,13 @@ def threshold(index: Index, query: Query, scores: Sequence[float]) -> float:
 
 
 def prepare(index: Index) -> None:
-    """Calibrate well before a prompt would have to."""
+    """Calibrate ahead of time, so that no prompt has to wait for it."""
     if index.partition.size >= _SMALL_PARTITION:
         _calibrated(index, drift=0.2)
 
 
 def _calibrated(index: Index, drift: float) -> float:
-    """Calibrates again only once this share of the partition has changed."""
+    """Return the cached threshold, recalibrating once the share `drift` of documents changed."""
     partition = index.partition
     method = f"{VERSION} {index.embedder and index.embedder.key} {index.complete}"
     for known in (index.corpus.calibration(partition, method), index.calibrations.get(method)):
@@ -68,7 +68,7 @@ def _calibrate(index: Index) -> float:
 
 
 def _leeway(index: Index, query: Query, leave_out: Sequence[int] = ()) -> float:
-    """Less for a prompt that is like everyday prompts, and more for one like the documents."""
+    """Return how far to lower the threshold: less for small talk, more near the documents."""
     if index.embedder is None or query.vector is None:
         return 0
     everyday = np.delete(index.embedder.everyday @ query.vector, leave_out)

@@ -1,4 +1,4 @@
-"""One partition of a corpus, ready to be searched."""
+"""Keep one partition of a corpus embedded and loaded for searching."""
 
 from collections.abc import Sequence
 
@@ -14,25 +14,25 @@ from elf.store.corpus import Calibration, Corpus, Partition
 MOST_VECTORS = 20_000
 MOST_PER_TERM = 2_000
 _BATCH = 500
-_EMBEDDED_IN_PASSING = 200
+_EMBEDDED_PER_SEARCH = 200
 
 
 class Index:
-    """For one thread at a time."""
+    """One partition's postings and vectors. It is not thread-safe."""
 
-    partition: Partition  # as it was at the last look
+    partition: Partition  # as of the last sync
 
     def __init__(self, corpus: Corpus, embedder: Embedder | None, partition: str = "") -> None:
         self.corpus = corpus
         self.embedder = embedder
         self._name = partition
-        self._forget()
+        self._reset()
 
     def catch_up(self, limit: int | None = None) -> int:
-        """Embed documents that lack a vector, at most `limit` of them, and say how many."""
+        """Embed at most `limit` of the documents that lack a vector, and return how many."""
         if self.embedder is None:
             return 0
-        self._look()
+        self._sync()
         model, done = self.embedder.key, 0
         while self.partition.size and (limit is None or done < limit):
             count = _BATCH if limit is None else min(_BATCH, limit - done)
@@ -46,12 +46,12 @@ class Index:
         return done
 
     def refresh(self) -> None:
-        """Take in what any process has written since. A search starts with this."""
-        self._look()
+        """Load what any process has written since the last call. A search starts with this."""
+        self._sync()
         if self.embedder is None or self.complete:
             return
         with self.corpus.database.if_writable():
-            self.catch_up(_EMBEDDED_IN_PASSING)
+            self.catch_up(_EMBEDDED_PER_SEARCH)
         self._matrix.reserve(min(self.partition.size, MOST_VECTORS) - len(self._matrix.rows))
         while found := self.corpus.vectors(
             self.partition, self.embedder.key, self._last_seen, _BATCH
@@ -71,7 +71,7 @@ class Index:
         return self._matrix.cosines(vector)
 
     def vector(self, row: int, text: str) -> Vectors:
-        """A document's vector, worked out now if it is not in memory."""
+        """Return a document's vector, and compute it if it is not in memory."""
         assert self.embedder is not None
         known = self._matrix.vector(row)
         return _stored_form(self.embedder, [text])[0].astype(np.float32) if known is None else known
@@ -80,9 +80,9 @@ class Index:
     def _last_seen(self) -> int:
         return max(self._matrix.last_row, self._too_old)
 
-    def _look(self) -> None:
+    def _sync(self) -> None:
         if self._generation != self.corpus.database.generation:
-            self._forget()
+            self._reset()
         partition = self.corpus.partition(self._name)
         if partition != self.partition and self.embedder is not None:
             rows = self.corpus.newest_rows(partition, MOST_VECTORS)
@@ -90,7 +90,7 @@ class Index:
             self._too_old, self._newest = min(rows, default=1) - 1, max(rows, default=0)
         self.partition = partition
 
-    def _forget(self) -> None:
+    def _reset(self) -> None:
         self._generation = self.corpus.database.generation
         self._matrix = Matrix(self.embedder.dimensions if self.embedder else 0)
         self._too_old = self._newest = 0  # the rows between these get vectors

@@ -1,4 +1,4 @@
-"""Where the model that the settings name is kept."""
+"""Locate the folder and the download files of the model that the settings name."""
 
 import os
 import re
@@ -15,7 +15,7 @@ def is_hub_id(model: str) -> bool:
 
 
 def download_folder(home: Home, hub_id: str) -> Path:
-    """It exists only once the model is whole."""
+    """Return a hub model's folder, which exists only once its download is complete."""
     return home.models / hub_id.replace("/", "--")
 
 
@@ -29,10 +29,10 @@ def find_folder(home: Home, model: str) -> Path | None:
 
 
 def lock_file(home: Home) -> Path:
-    """Held by the one process that is downloading."""
+    """Return the lock that the downloading process holds."""
     return home.models / "download.lock"
 
 
 def attempt_file(home: Home, hub_id: str) -> Path:
-    """Touched when a download starts. If that fails, it holds the reason."""
+    """Return the file that is touched when a download starts, and holds its error if it fails."""
     return home.models / f"{download_folder(home, hub_id).name}.attempt"

@@ -20,7 +20,7 @@ class Matrix:
         return int(self.rows[-1]) if len(self.rows) else 0
 
     def reserve(self, count: int) -> None:
-        """Make room for so many more. Only now are dropped vectors really let go."""
+        """Make room for `count` more vectors. Only this frees the ones that were removed."""
         if len(self.rows) + count <= len(self._vectors):
             return
         kept = np.flatnonzero(self._alive)
@@ -44,7 +44,7 @@ class Matrix:
         return self._vectors[place] if place < len(self.rows) and self.rows[place] == row else None
 
     def cosines(self, vector: Vectors) -> tuple[Rows, Vectors]:
-        """Scoring and the gate both ask, and the scan is the dearest step, so it is done once."""
+        """Return the rows and their cosines with `vector`. The last, costly, scan is cached."""
         if self._scanned is None or self._scanned[0] is not vector:
             found = self._vectors[: len(self.rows)] @ vector
             self._scanned = vector, self.rows[self._alive], found[self._alive]

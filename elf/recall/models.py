@@ -1,4 +1,4 @@
-"""The embedding model: loading it, fetching it, and saying how things stand. Cheap to import."""
+"""Load or fetch the embedding model, and report its status. This module is cheap to import."""
 
 import os
 import subprocess
@@ -34,7 +34,7 @@ class ModelStatus:
 
 
 def load_model(home: Home, settings: Settings) -> "Embedder | None":
-    """Never downloads and never raises. `model_status` says why there is none."""
+    """Load the model, or return None, for which `model_status` has the reason. Never downloads."""
     if not is_keywords_only(settings.model):
         with suppress(ElfError):
             folder = locations.find_folder(home, settings.model)
@@ -84,22 +84,18 @@ def start_download(home: Home, settings: Settings) -> bool:
         return False
     try:
         private_file(locations.attempt_file(home, settings.model)).write_bytes(b"")
-        _detach(["-m", "elf.recall.download", str(home.data), settings.model], home.models)
+        subprocess.Popen(
+            [sys.executable, "-P", "-m", "elf.recall.download", str(home.data), settings.model],
+            cwd=home.models,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=os.name == "posix",
+            creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+        )
     except OSError:
         return False  # the status stays "missing", and `elf model pull` will name the cause
     return True
-
-
-def _detach(arguments: list[str], folder: Path) -> None:
-    subprocess.Popen(
-        [sys.executable, "-P", *arguments],
-        cwd=folder,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=os.name == "posix",
-        creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
-    )
 
 
 def _may_download(settings: Settings) -> bool:
@@ -107,7 +103,7 @@ def _may_download(settings: Settings) -> bool:
 
 
 def _last_attempt(home: Home, hub_id: str) -> tuple[float, str]:
-    """How many seconds ago it was, and why it failed if it did."""
+    """Return the age in seconds of the last download attempt, and its error or ""."""
     file = locations.attempt_file(home, hub_id)
     try:
         return abs(time.time() - file.stat().st_mtime), file.read_text("utf-8", "replace")

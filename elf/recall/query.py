@@ -1,4 +1,4 @@
-"""A prompt, taken apart and weighed against the indexes that it will be looked up in."""
+"""Split a prompt into terms, and weight them against the indexes that will be searched."""
 
 import errno
 import math
@@ -64,10 +64,11 @@ def _ends(text: str) -> str:
 
 
 def _distinct(found: list[Term]) -> list[Term]:
-    """Of too many, those at the two ends, where the question and the error usually are."""
+    """Remove repeated terms. Past the limit, keep the first and last halves."""
     distinct = list({term.key: term for term in found}.values())
     if len(distinct) <= MOST_TERMS:
         return distinct
+    # The question and the error are usually at the two ends.
     return distinct[: MOST_TERMS // 2] + distinct[-MOST_TERMS // 2 :]
 
 
@@ -104,12 +105,12 @@ def _highest_rarity(term: Term, count: int) -> float:
 
 
 def _guess_rarity(term: Term) -> float:
-    """Without a model's vocabulary: long words are rare, and so are names and numbers."""
+    """Estimate rarity without a vocabulary: long words are rare, as are names and numbers."""
     return 0.45 + 0.06 * len(term.word) if term.kind == "word" and term.word.isalpha() else 1
 
 
 def _is_code(term: Term) -> bool:
-    """Such as 120202, E501, ENOENT or CVE-2024-1234, but not a line number or a year."""
+    """Return whether a term is a code like E501, ENOENT or 120202, not a year or line number."""
     is_numbered = term.kind != "part" and re.fullmatch(_NUMBERED_CODE, term.word)
     return bool(is_numbered) or term.word in _NAMED_CODES
 

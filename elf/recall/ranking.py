@@ -1,4 +1,4 @@
-"""Searching several indexes at once, and deciding what is worth telling the agent."""
+"""Search several indexes at once, and choose the hits that are worth injecting."""
 
 import unicodedata
 from collections.abc import Sequence, Set
@@ -17,7 +17,7 @@ _NEAR_MISSES = 5
 
 
 class Recall:
-    """Cheap to make: the indexes hold the state. `hidden` ids are treated as absent."""
+    """A search over indexes, which hold all of the state. `hidden` ids count as absent."""
 
     def __init__(self, indexes: Sequence[Index], embedder: Embedder | None) -> None:
         self.indexes = indexes
@@ -28,22 +28,25 @@ class Recall:
         return Recall([*self.indexes, *other.indexes], self._embedder)
 
     def search(self, query: str, limit: int, hidden: Set[str] = frozenset()) -> list[Hit]:
-        """The best matches, however poor."""
+        """Return the best matches, with no threshold."""
         return list(self._rank(self._read(query), limit, hidden))[: max(limit, 0)]
 
     def recall(self, prompt: str, settings: Settings, hidden: Set[str] = frozenset()) -> Recalled:
-        """The matches that are good enough to inject unasked."""
+        """Return the matches that are good enough to inject unasked."""
         if _is_shorter(prompt, settings.min_query_chars):
             return Recalled()
         query = self._read(prompt)
         ranked = self._rank(query, settings.limit, hidden)
         if not ranked:
             return Recalled()
+        scores: dict[Index, list[float]] = {}
+        for hit, index in ranked.items():
+            scores.setdefault(index, []).append(hit.score)
+        # Each index has its own threshold, so many private learnings never silence the team's.
         fixed = settings.threshold
-        # Each index has its own, so a heap of private learnings never silences the team's memories.
         needed = {
-            index: gate.threshold(index, query, scores) if fixed is None else fixed
-            for index, scores in _scores_by_index(ranked).items()
+            index: gate.threshold(index, query, best) if fixed is None else fixed
+            for index, best in scores.items()
         }
         passed = [hit for hit, index in ranked.items() if hit.score >= needed[index]]
         hits = [hit for hit in passed if hit.score >= NEAR_THE_BEST * passed[0].score]
@@ -52,7 +55,7 @@ class Recall:
         return Recalled(tuple(hits), tuple(misses), needed[ranked[(hits or misses)[0]]])
 
     def prepare(self) -> None:
-        """Do now the slow work that a prompt would meet: embedding, loading and calibrating."""
+        """Embed, load and calibrate ahead of time, so that no prompt has to."""
         for index in self.indexes:
             index.catch_up()
             index.refresh()
@@ -66,21 +69,14 @@ class Recall:
         )
 
     def _rank(self, query: Query, limit: int, hidden: Set[str]) -> dict[Hit, Index]:
-        """The best first. Of equals, the project's own, whose ids have no prefix."""
+        """Return the hits, best first. In a tie the project's, whose ids have no prefix, win."""
         indexes, count = query.postings, max(limit, CANDIDATES)
         found = {hit: index for index in indexes for hit in score(index, query, count, hidden)}
         ranked = sorted(found, key=lambda hit: (-hit.score, ":" in hit.id))
         return {hit: found[hit] for hit in ranked}
 
 
-def _scores_by_index(ranked: dict[Hit, Index]) -> dict[Index, list[float]]:
-    scores: dict[Index, list[float]] = {}
-    for hit, index in ranked.items():
-        scores.setdefault(index, []).append(hit.score)
-    return scores
-
-
 def _is_shorter(prompt: str, length: int) -> bool:
-    """A Chinese, Japanese or Korean character says about as much as three letters."""
+    """Compare a prompt's length, counting a Chinese, Japanese or Korean character as three."""
     start = prompt.strip()[:length]
     return sum(3 if unicodedata.east_asian_width(each) == "W" else 1 for each in start) < length

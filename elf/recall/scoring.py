@@ -1,4 +1,4 @@
-"""Finding an index's candidates for a query, and scoring them.
+"""Find an index's candidates for a query, and score them.
 
 A score is the cosine of the two texts plus the weight of each query term that the document has.
 A similar word earns part of a term's weight.
@@ -25,7 +25,7 @@ _BM25_TERMS = 6  # the time that it takes grows with the square of this
 
 
 def score(index: Index, query: Query, count: int, hidden: Set[str] = frozenset()) -> list[Hit]:
-    """The best `count` hits, not quite in order. Those with equal scores are in BM25's order."""
+    """Return the best `count` hits, roughly sorted. Equal scores are in BM25's order."""
     documents = _candidates(index, query, count, hidden)
     if not documents:
         return []
@@ -49,7 +49,7 @@ def score(index: Index, query: Query, count: int, hidden: Set[str] = frozenset()
 
 
 def _candidates(index: Index, query: Query, count: int, hidden: Set[str]) -> dict[int, Document]:
-    """The best by BM25, and the best by a score that leaves out similar words."""
+    """Return the best documents by BM25, and the best by a score that ignores similar words."""
     postings = query.postings[index]
     listed = np.concatenate([*postings, np.empty(0, np.int64)])
     rows, places = np.unique(listed, return_inverse=True)
@@ -91,7 +91,7 @@ def _best(
 
 
 def _similarity(embedder: Embedder, wanted: Vectors, documents: list[list[Term]]) -> Vectors:
-    """For each document and wanted word, how near the document's nearest word is, from 0 to 1."""
+    """Return each wanted word's similarity, from 0 to 1, to each document's nearest word."""
     nearest = np.zeros((len(documents), len(wanted)), np.float32)
     for number, found in enumerate(documents):
         if words := embedder.word_vectors(list({term.word for term in found[:_COMPARED_TERMS]})):

@@ -1,1 +1,1 @@
-"""Settings, from every source, in order."""
+"""Read, validate and merge the settings from all of their sources."""

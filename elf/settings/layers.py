@@ -120,7 +120,7 @@ class Layer(PydanticBaseSettingsSource):
             self._values[name] = {place: value} if name == "disable" else value
 
     def _items(self, name: str, part: Document) -> Iterator[Any]:
-        """Those of a list that are good."""
+        """Yield the valid items of a list, and report the others."""
         taken = [PROJECT, GLOBAL, BUILTIN, PRIVATE]
         for item in part.items:
             for (value,) in self._valid(name, dataclasses.replace(part, content=[item])):
@@ -133,7 +133,7 @@ class Layer(PydanticBaseSettingsSource):
                 yield value
 
     def _valid(self, name: str, part: Document) -> Iterator[Any]:
-        """The value, if it is good."""
+        """Yield the value if it is valid, or else report why not."""
         settings, problems = validate(Settings, Document(part.file, part.line, {name: part}))
         self.problems += problems
         if settings is None:
@@ -160,7 +160,7 @@ def _misplaced(written: str, part: Document) -> Problem:
 
 
 def _name_fault(name: str, taken: list[str]) -> str:
-    """A source's name becomes a folder's name, and the label by which a model trusts its text."""
+    """Return why a source's name is refused, or "". It names a folder and labels trusted text."""
     if not _SOURCE_NAME.fullmatch(name):
         return f"A source cannot be named `{name[:60]}`."
     return f"The source name `{name}` is reserved or already used." if name.lower() in taken else ""

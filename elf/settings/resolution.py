@@ -18,12 +18,8 @@ from elf.settings.sources import (
 )
 from elf.store.cache import cache_folder
 from elf.syntax.yaml.reader import read_file
-from elf.workspace.config_files import (
-    ELF_CONFIGS,
-    PROJECT_CONFIGS,
-    global_elf_configs,
-    global_opencode_configs,
-)
+from elf.workspace import config_files
+from elf.workspace.config_files import ELF_CONFIGS, PROJECT_CONFIGS
 from elf.workspace.project import Workspace
 from elf.workspace.proposals import proposals
 
@@ -79,10 +75,10 @@ def pending_settings(workspace: Workspace) -> dict[str, bytes]:
 
 
 def _local_layers(workspace: Workspace) -> list[Layer]:
-    own = _read(workspace, [*global_elf_configs(workspace), *global_opencode_configs()])
+    own = [*config_files.global_elf_configs(workspace), *config_files.global_opencode_configs()]
     project = _read(workspace, (workspace.root / name for name in PROJECT_CONFIGS))
     return [
-        *_file_layers(own, is_project=False),
+        *_file_layers(_read(workspace, own), is_project=False),
         *_file_layers(project | pending_settings(workspace), is_project=True),
         Environment(),
     ]

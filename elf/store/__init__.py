@@ -1,1 +1,1 @@
-"""All SQL."""
+"""All SQL: the cache, the journal and the search corpus."""

@@ -1,4 +1,4 @@
-"""The journal's rows as plain data, and back.
+"""Export the journal's rows as plain data, and restore them.
 
 The tables are read from the migrations, so one that is added later is backed up unless it is
 named here. Rows of the project at hand carry no project, which lets it move.
@@ -48,7 +48,7 @@ class JournalBackup:
         self._last_rows: dict[str, int] = {}
 
     def rows(self) -> Iterator[tuple[str, dict[str, Any]]]:
-        """Each row's table and values, all as of one moment, in an order that a move keeps."""
+        """Yield each row's table and values from one snapshot, in a stable order."""
         self._journal.read("BEGIN")
         try:
             for name, (columns, key) in self.tables.items():

@@ -1,4 +1,4 @@
-"""A work tree's compiled entries. Deleting it loses nothing.
+"""The cache of a work tree's compiled entries. Deleting it loses nothing.
 
 Values are pickled: only their owner can write the file, and only the build that wrote it reads it.
 """
@@ -57,7 +57,7 @@ def digest(*values: object) -> str:
 
 
 def cache_folder(workspace: Workspace) -> Path:
-    """This work tree's own."""
+    """Return the folder that holds this work tree's caches."""
     return workspace.home.cache / digest(str(workspace.root))
 
 

@@ -1,4 +1,4 @@
-"""How far each session's observations have been distilled into memories."""
+"""Track how far each session's observations have been consolidated into memories."""
 
 import time
 from collections.abc import Mapping
@@ -16,7 +16,7 @@ class Consolidations:
         return self._journal.value(sql, (self._project, session)) or 0
 
     def unanswered(self, job: str, asked_before: float) -> list[str]:
-        """Sessions whose job was never answered, or was answered badly, or was this same `job`."""
+        """Return the sessions whose job timed out, was released, or is this same `job`."""
         return self._sessions(
             "SELECT session FROM consolidations WHERE project = ? AND asked_through > done_through"
             " AND (at < ? OR asked_by IN ('', ?)) ORDER BY at",
@@ -25,7 +25,7 @@ class Consolidations:
         )
 
     def undistilled(self) -> list[str]:
-        """Sessions with observations that no answer covers yet, the latest first."""
+        """Return the sessions with observations that no answer covers yet, latest first."""
         return self._sessions(
             "SELECT session FROM (SELECT project, session, max(at) AS latest FROM observations"
             " WHERE project = ? GROUP BY session) LEFT JOIN consolidations USING (project, session)"
@@ -52,21 +52,16 @@ class Consolidations:
 
     def release(self, job: str) -> None:
         """Let the next job take over what this one covered."""
-        self._journal.write(
-            "UPDATE consolidations SET asked_by = '' WHERE project = ? AND asked_by = ?",
-            (self._project, job),
-        )
+        sql = "UPDATE consolidations SET asked_by = '' WHERE project = ? AND asked_by = ?"
+        self._journal.write(sql, (self._project, job))
 
     def finish(self, job: str) -> bool:
-        """Whether the job was still out."""
-        return (
-            self._journal.write(
-                "UPDATE consolidations SET done_through = asked_through, asked_by = ''"
-                " WHERE project = ? AND asked_by = ?",
-                (self._project, job),
-            )
-            > 0
+        """Mark a job as answered, and return whether it was still open."""
+        sql = (
+            "UPDATE consolidations SET done_through = asked_through, asked_by = ''"
+            " WHERE project = ? AND asked_by = ?"
         )
+        return self._journal.write(sql, (self._project, job)) > 0
 
     def _sessions(self, sql: str, *parameters: object) -> list[str]:
         return [session for (session,) in self._journal.read(sql, (self._project, *parameters))]

@@ -13,6 +13,7 @@ from sqlite_fts4 import rank_bm25
 
 from elf.model.text import encodable
 from elf.store.database import Database, StoreBusyError
+from elf.store.rows import LISTED
 from elf.store.terms import terms
 
 LONGEST_TEXT = 20_000  # characters of a document that can be searched
@@ -53,7 +54,7 @@ class Document(NamedTuple):
 
 
 class Partition(NamedTuple):
-    """A shelf at one moment."""
+    """A snapshot of the counters of one partition, which is what a search looks at."""
 
     number: int = 0
     added: int = 0
@@ -74,7 +75,7 @@ class Calibration(NamedTuple):
 
 
 class Corpus:
-    """Derived data, so it makes its own tables. Every write joins the caller's transaction."""
+    """Derived data, so it creates its own tables. Every write joins the caller's transaction."""
 
     def __init__(self, database: Database, name: str) -> None:
         self.database = database
@@ -105,7 +106,7 @@ class Corpus:
             self.empty_log()
 
     def empty_log(self) -> None:
-        """Old pages live on in the write-ahead log until it is emptied."""
+        """Truncate the write-ahead log, in which deleted pages would otherwise remain."""
         self.database.read("PRAGMA busy_timeout = 2000")
         try:
             busy = self.database.value("PRAGMA wal_checkpoint(TRUNCATE)")
@@ -123,76 +124,64 @@ class Corpus:
         return Partition(*found[0]) if found else Partition()
 
     def documents(self, rows: Sequence[int]) -> dict[int, Document]:
-        found = self._read(
-            "SELECT row, id, text FROM $_documents WHERE row IN (SELECT value FROM json_each(?))",
-            json.dumps(rows),
-        )
-        return {row: Document(id, text) for row, id, text in found}
+        sql = f"SELECT row, id, text FROM $_documents WHERE row IN {LISTED}"
+        return {row: Document(id, text) for row, id, text in self._read(sql, json.dumps(rows))}
 
-    def newest_rows(self, partition: Partition, limit: int) -> list[int]:
-        return self._rows("SELECT row FROM $_documents WHERE shelf = ?", partition.number, limit)
+    def newest_rows(self, part: Partition, limit: int) -> list[int]:
+        return self._rows("SELECT row FROM $_documents WHERE shelf = ?", part.number, limit)
 
-    def rows_with(self, partition: Partition, key: str, limit: int) -> list[int]:
-        """The newest documents that have this term."""
+    def rows_with(self, part: Partition, key: str, limit: int) -> list[int]:
+        """Return the rows of the newest documents that have this term."""
         sql = "SELECT docid AS row FROM $_terms WHERE terms MATCH ?"
-        return self._rows(sql, _partitioned(partition.number, key), limit)
+        return self._rows(sql, _partitioned(part.number, key), limit)
 
-    def bm25(
-        self, partition: Partition, keys: Sequence[str], rows: Sequence[int]
-    ) -> dict[int, float]:
-        """Higher is better, and zero is still a match. It is slow, so pass a shortlist."""
+    def bm25(self, part: Partition, keys: Sequence[str], rows: Sequence[int]) -> dict[int, float]:
+        """Score `rows` by BM25: higher is better, and zero still matches. Slow: pass few."""
         found = self._read(
             # The plus sign keeps SQLite from running the search once for each row.
             """SELECT docid, matchinfo($_terms, 'pcnalx') FROM $_terms
             WHERE terms MATCH ? AND +docid IN (SELECT value FROM json_each(?))""",
-            " OR ".join(_partitioned(partition.number, key) for key in keys),
+            " OR ".join(_partitioned(part.number, key) for key in keys),
             json.dumps(rows),
         )
         return {row: -rank_bm25(information) for row, information in found}
 
     def vectors(
-        self, partition: Partition, model: str, after: int, limit: int
+        self, part: Partition, model: str, after: int, limit: int
     ) -> list[tuple[int, bytes]]:
         return self._read(
             """SELECT row, vector FROM $_documents CROSS JOIN $_vectors USING (row)
             WHERE shelf = ? AND model = ? AND row > ? ORDER BY row LIMIT ?""",
-            *(partition.number, model, after, limit),
+            *(part.number, model, after, limit),
         )
 
     def unembedded(
-        self, partition: Partition, model: str, after: int, limit: int
+        self, part: Partition, model: str, after: int, limit: int
     ) -> list[tuple[int, str]]:
-        """The texts that follow both this row and the last one that has a vector."""
+        """Return the rows and texts after both `after` and the last row that has a vector."""
         return self._read(
             """SELECT row, text FROM $_documents WHERE shelf = ?1 AND row > coalesce((
                 SELECT row FROM $_documents CROSS JOIN $_vectors USING (row)
                 WHERE shelf = ?1 AND model = ?2 AND row > ?3 ORDER BY row DESC LIMIT 1
             ), ?3) ORDER BY row LIMIT ?4""",
-            *(partition.number, model, after, limit),
+            *(part.number, model, after, limit),
         )
 
     def put_vectors(self, model: str, vectors: Iterable[tuple[int, bytes]]) -> None:
+        sql = "INSERT OR IGNORE INTO $_vectors SELECT row, ?, ? FROM $_documents WHERE row = ?"
         with self.database.transaction():
             for row, vector in vectors:
-                self._run(
-                    """INSERT OR IGNORE INTO $_vectors
-                    SELECT row, ?, ? FROM $_documents WHERE row = ?""",  # it may have gone since
-                    *(model, vector, row),
-                )
+                self._run(sql, model, vector, row)  # nothing, if the document has gone since
 
-    def calibration(self, partition: Partition, method: str) -> Calibration | None:
-        found = self._read(
-            "SELECT changes, threshold FROM $_calibrations WHERE shelf = ? AND method = ?",
-            *(partition.number, method),
-        )
+    def calibration(self, part: Partition, method: str) -> Calibration | None:
+        sql = "SELECT changes, threshold FROM $_calibrations WHERE shelf = ? AND method = ?"
+        found = self._read(sql, part.number, method)
         return Calibration(*found[0]) if found else None
 
-    def put_calibration(self, partition: Partition, method: str, calibration: Calibration) -> None:
+    def put_calibration(self, part: Partition, method: str, calibration: Calibration) -> None:
+        sql = "REPLACE INTO $_calibrations VALUES (?, ?, ?, ?)"
         with self.database.transaction():
-            self._run(
-                "REPLACE INTO $_calibrations VALUES (?, ?, ?, ?)",
-                *(partition.number, method, *calibration),
-            )
+            self._run(sql, part.number, method, *calibration)
 
     def _put(self, id: str, text: str, partition: int) -> None:
         known = self._run("SELECT text, shelf FROM $_documents WHERE id = ?", id).fetchall()
@@ -200,9 +189,8 @@ class Corpus:
             return
         if known:
             self._remove(id)
-        row = self._run(
-            "INSERT INTO $_documents VALUES (NULL, ?, ?, ?)", id, partition, text
-        ).lastrowid
+        insert = "INSERT INTO $_documents VALUES (NULL, ?, ?, ?)"
+        row = self._run(insert, id, partition, text).lastrowid
         keys = " ".join(_partitioned(partition, term.key) for term in terms(text))
         self._run("INSERT INTO $_terms (docid, terms) VALUES (?, ?)", row, keys)
         self._run("UPDATE $_shelves SET added = added + 1 WHERE number = ?", partition)

@@ -37,7 +37,7 @@ class StoreBusyError(StoreError):
 
 
 class StoreDamagedError(StoreError):
-    """The file was corrupt and has been put out of the way. Trying again starts afresh."""
+    """The file was corrupt and has been discarded. A retry starts with a new one."""
 
 
 def retry_after_damage(work: Callable[[], T]) -> T:
@@ -56,7 +56,7 @@ def retried_after_damage(work: Callable[P, T]) -> Callable[P, T]:
 
 
 class _ForeignFileError(sqlite3.DatabaseError):
-    """Sound SQLite, but with other tables than ours. It is treated as damage."""
+    """A valid SQLite file with another program's tables. It is treated as damage."""
 
     sqlite_errorcode = sqlite3.SQLITE_NOTADB
 
@@ -75,11 +75,11 @@ class Database:
         self.in_memory = False
 
     def migrations(self) -> Sequence[str]:
-        """SQL scripts, oldest first. A file's version is the number of them that it has run."""
+        """Return the SQL scripts, oldest first. A file's version is how many it has run."""
         return ()
 
     def discard(self) -> None:
-        """Get a damaged file out of the way."""
+        """Delete a damaged file."""
         for file in self.files():
             file.unlink(missing_ok=True)
 
@@ -93,7 +93,7 @@ class Database:
             raise self._translated(error) from error
 
     def value(self, sql: str, parameters: Parameters = ()) -> Any:
-        """The first column of the first row, or None."""
+        """Return the first column of the first row, or None."""
         rows = self.read(sql, parameters)
         return rows[0][0] if rows else None
 
@@ -103,7 +103,7 @@ class Database:
             return connection.execute(sql, parameters).rowcount
 
     def transaction(self) -> AbstractContextManager[sqlite3.Connection]:
-        """Take the write lock at once: one taken midway fails without waiting. May be nested."""
+        """Begin a transaction, or join one. It locks at once: a later lock would not wait."""
         connection = self._connections.get(threading.get_ident())
         is_nested = connection is not None and connection.in_transaction
         return nullcontext(self.connection) if is_nested else self._transaction()
@@ -125,7 +125,7 @@ class Database:
 
     @contextmanager
     def waiting(self, seconds: float) -> Iterator[None]:
-        """Within this block, this thread waits so long for another writer."""
+        """Set how long this thread waits for another writer, within the block."""
         before, self._local.wait = self._wait, seconds
         try:
             yield
@@ -150,40 +150,40 @@ class Database:
 
     @property
     def connection(self) -> sqlite3.Connection:
-        """This thread's. A transaction ends in the file that it began in."""
+        """This thread's connection. An open transaction keeps it, even to a replaced file."""
         connection = self._connections.get(threading.get_ident())
-        if connection is None or (self._is_left_behind() and not connection.in_transaction):
+        if connection is None or (self._is_outdated() and not connection.in_transaction):
             self._disconnect()
             connection = self._connections[threading.get_ident()] = self._open()
         return connection
 
     def require_on_disk(self, otherwise: str = "nothing was kept") -> None:
-        """After work for which an empty stand-in, which goes with the process, will not do."""
+        """Raise if the database has fallen back to memory, where nothing outlives the process."""
         if self.in_memory:
             raise StoreError(f"{self.path} cannot be written, so {otherwise}.")
 
     def reopen_if_replaced(self) -> None:
-        """Notice that someone has deleted or replaced the file under a long-lived process."""
+        """Reconnect at the next use if the file has been deleted or replaced."""
         with self._replacing:
             if self._inode is not None and self._inode != self._current_inode():
-                self._leave_file()
+                self._next_generation()
 
     def start_afresh(self) -> None:
-        """Put the damaged file out of the way. The next use makes a new one."""
+        """Discard the damaged file. The next use creates a new one."""
         self._disconnect()  # Windows will not move an open file
         with self._replacing:
-            if self._is_left_behind():
+            if self._is_outdated():
                 return  # another thread got there first
             if self._inode is not None and self._inode == self._current_inode():  # or a process
                 self.discard()
-            self._leave_file()
+            self._next_generation()
 
     def take_notices(self) -> list[str]:
         taken, self.notices = self.notices, []
         return taken
 
     def close(self) -> None:
-        self._leave_file()
+        self._next_generation()
         while self._connections:
             self._connections.popitem()[1].close()
 
@@ -196,10 +196,10 @@ class Database:
             return os.stat(self.path).st_ino
         return None
 
-    def _is_left_behind(self) -> bool:
+    def _is_outdated(self) -> bool:
         return getattr(self._local, "generation", None) != self.generation
 
-    def _leave_file(self) -> None:
+    def _next_generation(self) -> None:
         self._inode = None
         self.generation += 1
 
@@ -234,7 +234,7 @@ class Database:
         with self._replacing:
             if not self.in_memory:
                 self.in_memory = True
-                self._leave_file()
+                self._next_generation()
                 self.notices.append(
                     f"ELF cannot write {self.path} ({error}), so it keeps this in memory for now."
                 )
@@ -308,7 +308,7 @@ def _is_damage(error: Exception) -> bool:
 
 
 def _statements(script: str) -> Iterator[str]:
-    """`executescript` would commit first, and so give up the lock."""
+    """Split a script into statements. `executescript` would commit, and so release the lock."""
     statement = ""
     for line in script.splitlines(keepends=True):
         statement += line

@@ -1,4 +1,4 @@
-"""Drafts that were offered from outside, and a person's verdicts on all drafts."""
+"""Store the drafts that were offered, and the person's verdicts on all drafts."""
 
 import json
 import time
@@ -15,27 +15,18 @@ class Drafts:
         self._project = project
 
     def offer(self, draft: str, body: Mapping[str, Any]) -> None:
-        """Nothing changes if it has been offered, accepted or rejected before."""
-        self._journal.write(
-            "INSERT OR IGNORE INTO drafts VALUES (?, ?, 'offered', ?, ?)",
-            (self._project, draft, as_json(body), time.time()),
-        )
+        """Add a draft, unless it has been offered, accepted or rejected before."""
+        sql = "INSERT OR IGNORE INTO drafts VALUES (?, ?, 'offered', ?, ?)"
+        self._journal.write(sql, (self._project, draft, as_json(body), time.time()))
 
     def decide(self, draft: str, verdict: Literal["accepted", "rejected"]) -> None:
-        self._journal.write(
-            "REPLACE INTO drafts VALUES (?, ?, ?, '', ?)",
-            (self._project, draft, verdict, time.time()),
-        )
+        sql = "REPLACE INTO drafts VALUES (?, ?, ?, '', ?)"
+        self._journal.write(sql, (self._project, draft, verdict, time.time()))
 
     def offered(self) -> dict[str, Any]:
-        rows = self._journal.read(
-            "SELECT id, body FROM drafts WHERE project = ? AND state = 'offered' ORDER BY at",
-            (self._project,),
-        )
-        return {draft: json.loads(body) for draft, body in rows}
+        sql = "SELECT id, body FROM drafts WHERE project = ? AND state = 'offered' ORDER BY at"
+        return {id: json.loads(body) for id, body in self._journal.read(sql, (self._project,))}
 
     def decided(self) -> set[str]:
-        rows = self._journal.read(
-            "SELECT id FROM drafts WHERE project = ? AND state != 'offered'", (self._project,)
-        )
-        return {draft for (draft,) in rows}
+        sql = "SELECT id FROM drafts WHERE project = ? AND state != 'offered'"
+        return {id for (id,) in self._journal.read(sql, (self._project,))}

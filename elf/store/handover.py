@@ -24,8 +24,8 @@ _ADD_UP = (
 
 def hand_over(journal: Journal, old: str, new: str) -> None:
     with journal.transaction() as connection:
-        _merge_twins(journal, old, new)
-        _index_again(journal, old)
+        _merge_duplicates(journal, old, new)
+        _queue_reindex(journal, old)
         for statement in _ADD_UP:
             connection.execute(statement, (old, new))
         for (table,) in journal.read(_TABLES_BY_PROJECT):
@@ -34,22 +34,22 @@ def hand_over(journal: Journal, old: str, new: str) -> None:
             connection.execute(f"DELETE FROM {table} WHERE project = ?", (old,))
 
 
-def _merge_twins(journal: Journal, old: str, new: str) -> None:
+def _merge_duplicates(journal: Journal, old: str, new: str) -> None:
     kept = dict(journal.read(_KNOWN_TO_BOTH, (old, new)))
-    for twin in Learnings(journal, old).get(kept).values():
-        if not Learnings(journal, new).record(twin).entry:
-            Learnings(journal, new).settle([kept[twin.id]], twin.entry)
+    for learning in Learnings(journal, old).get(kept).values():
+        if not Learnings(journal, new).record(learning).entry:
+            Learnings(journal, new).settle([kept[learning.id]], learning.entry)
         for table, column in (("learnings", "failure"), ("observations", "learning")):
             journal.write(
                 f"UPDATE {table} SET {column} = ? WHERE project = ? AND {column} = ?",
-                (kept[twin.id], old, twin.id),
+                (kept[learning.id], old, learning.id),
             )
     Upkeep(journal).delete_learnings(old, list(kept))
     Corpus(journal, LEARNED_CORPUS).remove(kept)
 
 
-def _index_again(journal: Journal, project: str) -> None:
-    """The search index keeps each project's documents apart."""
+def _queue_reindex(journal: Journal, project: str) -> None:
+    """Queue a project's rows for reindexing, since the index is partitioned by project."""
     journal.write(
         "INSERT OR IGNORE INTO unindexed SELECT id FROM learnings WHERE project = ?", (project,)
     )

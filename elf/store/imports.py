@@ -1,4 +1,4 @@
-"""Which records have been imported into the journal."""
+"""Track which records have been imported into the journal."""
 
 from elf.store.journal import Journal
 

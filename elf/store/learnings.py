@@ -20,7 +20,7 @@ class Learnings:
         self.project = project
 
     def record(self, learning: Learning) -> Learning:
-        """Add it, or count it again if it is known. Returns it as it now stands."""
+        """Insert a learning, or add to the count of a known one. Return it as stored."""
         with self.journal.transaction() as connection:
             if (known := self.by_key(learning.kind, learning.key)) is None:
                 _ROWS.insert(self.journal, self.project, learning)
@@ -30,10 +30,8 @@ class Learnings:
                 count=known.count + learning.count,
                 last_at=max(known.last_at, learning.last_at),
             )
-            connection.execute(
-                "UPDATE learnings SET count = ?, last_at = ? WHERE id = ?",
-                (known.count, known.last_at, known.id),
-            )
+            sql = "UPDATE learnings SET count = ?, last_at = ? WHERE id = ?"
+            connection.execute(sql, (known.count, known.last_at, known.id))
             return self._add_labels(known, learning)
 
     def count_failed(self, fix: str) -> None:
@@ -43,7 +41,7 @@ class Learnings:
         self.journal.write("UPDATE learnings SET count = count - 1 WHERE id = ?", (fix,))
 
     def settle(self, ids: Sequence[str], entry: str) -> None:
-        """Note that a person has made `entry` of these."""
+        """Record that a person has turned these learnings into `entry`."""
         self.journal.write(
             f"UPDATE learnings SET entry = ? WHERE id IN {LISTED}", (entry, as_json(ids))
         )
@@ -62,7 +60,7 @@ class Learnings:
     def recent(
         self, kinds: Sequence[str], limit: int | None, containing: str = ""
     ) -> list[Learning]:
-        """Newest first. `containing` is looked for as it is written."""
+        """Return the newest learnings of these kinds that contain this exact text."""
         where = (
             "kind = ?2 AND (?3 = '' OR instr(text, ?3) OR instr(command, ?3) OR instr(error, ?3))"
             " ORDER BY last_at DESC LIMIT ?4"
@@ -91,11 +89,9 @@ class Learnings:
         return _ROWS.select(self.journal, where, (as_json(failures),))
 
     def anchored(self, anchors: Iterable[str]) -> list[tuple[str, str]]:
-        """The id and glob of each memory whose glob has one of these anchors."""
-        return self.journal.read(
-            f"SELECT learning, glob FROM learning_paths WHERE project = ? AND anchor IN {LISTED}",
-            (self.project, as_json(list(anchors))),
-        )
+        """Return the id and glob of each memory whose glob has one of these anchors."""
+        sql = f"SELECT learning, glob FROM learning_paths WHERE project = ? AND anchor IN {LISTED}"
+        return self.journal.read(sql, (self.project, as_json(list(anchors))))
 
     def unindexed(self, limit: int) -> list[Learning]:
         where = (
@@ -105,7 +101,7 @@ class Learnings:
         return _ROWS.select(self.journal, where, (self.project, limit))
 
     def mark_indexed(self, ids: Sequence[str], paths: Iterable[tuple[str, str, str]]) -> None:
-        """`paths` holds an id, a glob and its anchor for each path that recalls one of them."""
+        """Mark learnings as indexed, and store their `paths`: each an id, a glob and an anchor."""
         with self.journal.transaction() as connection:
             for table in ("unindexed", "learning_paths"):
                 connection.execute(
@@ -117,7 +113,7 @@ class Learnings:
             )
 
     def attempts(self, session: str) -> list[Attempt]:
-        """Newest first."""
+        """Return the session's open attempts, newest first."""
         where = "WHERE project = ? AND session = ? ORDER BY at DESC"
         return _ATTEMPTS.select(self.journal, where, (self.project, session))
 
@@ -125,10 +121,8 @@ class Learnings:
         _ATTEMPTS.insert(self.journal, self.project, attempt, "REPLACE")
 
     def close_attempt(self, attempt: Attempt) -> None:
-        self.journal.write(
-            "DELETE FROM attempts WHERE project = ? AND session = ? AND failure = ?",
-            (self.project, attempt.session, attempt.failure),
-        )
+        sql = "DELETE FROM attempts WHERE project = ? AND session = ? AND failure = ?"
+        self.journal.write(sql, (self.project, attempt.session, attempt.failure))
 
     def _select(self, where: str, *parameters: object) -> list[Learning]:
         rest = f"WHERE project = ?1 AND {where}"

@@ -1,4 +1,4 @@
-"""The compiled memories: which files they came from, and which paths they are about."""
+"""The cache's tables of compiled memories, their files and their path globs."""
 
 import json
 import pickle
@@ -30,7 +30,7 @@ class MemoryTables:
         return dict(self._cache.read("SELECT file, stamp FROM memory_files"))
 
     def files_of(self, ids: Iterable[str]) -> list[tuple[str, str, str]]:
-        """Each memory's id, the file that it was read from, and that file's stamp at the time."""
+        """Return each memory's id, its file, and the file's stamp when it was compiled."""
         sql = "SELECT id, file, stamp FROM memories JOIN memory_files USING (file)"
         return self._cache.read(f"{sql} WHERE id IN {LISTED}", (_as_list(ids),))
 
@@ -72,7 +72,7 @@ class MemoryTables:
         return [self._cache.unpickle(entry) for (entry,) in rows]
 
     def globs(self, anchors: Iterable[str]) -> list[tuple[str, str]]:
-        """The id and glob of each path trigger that is filed under one of these anchors."""
+        """Return the id and glob of each path trigger that has one of these anchors."""
         sql = f"SELECT id, glob FROM memory_paths WHERE anchor IN {LISTED} ORDER BY id"
         return self._cache.read(sql, (_as_list(anchors),))
 
@@ -81,11 +81,11 @@ class MemoryTables:
         return [problem for (problems,) in rows for problem in self._cache.unpickle(problems)]
 
     def retired(self) -> list[tuple[str, str]]:
-        """Ids that are not recalled, each after the origin that says so."""
+        """Return each id that is no longer recalled, after the origin that retired it."""
         return self._cache.read("SELECT origin, id FROM retired")
 
     def replaced(self) -> list[str]:
-        """Ids of the global memories whose name the project uses too."""
+        """Return the ids of the global memories that a project memory overrides by name."""
         sql = """
             SELECT id FROM memories AS personal WHERE origin = ? AND EXISTS
                 (SELECT 1 FROM memories WHERE origin = ? AND name = personal.name)
@@ -93,7 +93,7 @@ class MemoryTables:
         return [id for (id,) in self._cache.read(sql, (GLOBAL, PROJECT))]
 
     def origins(self) -> list[tuple[str, str]]:
-        """The origin and id of every memory."""
+        """Return the origin and id of every memory."""
         return self._cache.read("SELECT origin, id FROM memories")
 
 

@@ -22,13 +22,13 @@ class Observations:
         self._project = project
 
     def add(self, observation: Observation) -> int:
-        """Returns its number, which grows with each observation of any project."""
+        """Insert an observation, and return its number, which grows across all projects."""
         return _ROWS.insert(self._journal, self._project, observation)
 
     def latest(
         self, limit: int | None, session: str | None = None, types: Sequence[str] = ()
     ) -> list[Observation]:
-        """The last `limit`, oldest first."""
+        """Return the last `limit` observations, oldest first."""
         found = _ROWS.select(
             self._journal,
             "NOT INDEXED WHERE project = ?1 AND (?2 IS NULL OR session = ?2)"
@@ -52,7 +52,7 @@ class Observations:
     def last_time(
         self, session: str, type_: str, call: str = "", within: int = 5000
     ) -> float | None:
-        """When the session last had one of this type, looking back so many observations."""
+        """Return the time of the last one of this type among the session's latest `within`."""
         at: float | None = self._journal.value(
             "SELECT at FROM (SELECT at, type, call FROM observations"
             " WHERE project = ? AND session = ? ORDER BY at DESC LIMIT ?)"
@@ -62,7 +62,7 @@ class Observations:
         return at
 
     def commands(self, limit: int) -> list[tuple[str, str, int]]:
-        """Each distinct shell command and folder, with its number of calls. Newest first."""
+        """Return each distinct shell command, its folder and its call count, newest first."""
         return self._journal.read(
             "SELECT text, cwd, max(sum(type != 'tool_call_end'), sum(type = 'tool_call_end'))"
             " FROM observations WHERE project = ? AND tool = 'bash' AND text != ''"
@@ -78,14 +78,14 @@ class Observations:
 
 
 def searchable_after(journal: Journal, number: float, limit: int) -> list[tuple[int, str, str]]:
-    """The number, words and project of the next observations."""
+    """Return the number, text and project of the observations after `number`."""
     return journal.read(f"{_SEARCHABLE} WHERE id > ? ORDER BY id LIMIT ?", (int(number), limit))
 
 
 def searchable_with(
     journal: Journal, project: str, after: float, word: str, limit: int
 ) -> list[tuple[int, str, str]]:
-    """The same of the latest observations that hold `word`. This reads them one by one."""
+    """Return the number, text and project of the latest ones with `word`, by a full scan."""
     return journal.read(
         f"{_SEARCHABLE} WHERE id > ? AND +project = ? AND words LIKE ? ORDER BY id DESC LIMIT ?",
         (int(after), project, f"%{word}%", limit),

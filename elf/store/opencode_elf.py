@@ -14,7 +14,7 @@ _TABLES = {"golden_rules": "content", "heuristics": "suggestion", "learnings": "
 
 
 def read_rows(path: Path) -> list[tuple[str, dict[str, Any]]]:
-    """Each row's table and values, without its embedding, in the order of their making."""
+    """Return each row's table and values, without its embedding, in order of insertion."""
     # Even a read-only connection leaves files beside a database in WAL mode, so open a copy.
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, "memory.db")

@@ -1,4 +1,4 @@
-"""The journal, ready for work on one project."""
+"""Open the journal for work on one project."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -14,7 +14,7 @@ _HAS_ROWS = " OR ".join(
 
 
 def journal_of(workspace: Workspace) -> Journal:
-    """What a repository learned before it had an origin goes with it to its new key."""
+    """Return the journal, after moving rows from before the repository had an origin to its key."""
     journal, former = Journal(workspace.home.journal), workspace.key_without_origin
     with suppress(StoreError, OSError):  # the next to open it tries again
         is_due = former != workspace.key and journal.path.exists()
@@ -27,7 +27,7 @@ def journal_of(workspace: Workspace) -> Journal:
 
 @contextmanager
 def open_journal(workspace: Workspace) -> Iterator[Journal]:
-    """For one command. If damage ends it, the error also says where the old file is kept."""
+    """Open the journal for one command. A damage error also says where the old file is kept."""
     with closing(journal_of(workspace)) as journal:
         try:
             yield journal
@@ -37,7 +37,7 @@ def open_journal(workspace: Workspace) -> Iterator[Journal]:
 
 @contextmanager
 def read_journal(workspace: Workspace) -> Iterator[Journal]:
-    """For a report on what it holds, which must not come out empty in its stead."""
+    """Open the journal for reading. Raise if it fell back to an empty in-memory database."""
     with open_journal(workspace) as journal:
         yield journal
         journal.require_on_disk("SQLite cannot open it. Make its folder writable")

@@ -1,4 +1,4 @@
-"""Dataclasses as rows of a table that has a column for each field, and one for the project."""
+"""Store dataclasses in a table that has a column for each field, and one for the project."""
 
 import dataclasses
 import json
@@ -29,7 +29,7 @@ class Rows(Generic[Record]):
         return [self._decode(dict(zip(self._columns, row, strict=True))) for row in rows]
 
     def insert(self, database: Database, project: str, record: Record, verb: str = "INSERT") -> int:
-        """Returns the new row's number."""
+        """Insert a record, and return its row id."""
         values = [project, *map(_encode, self._values_of(record))]
         sql = f"{verb} INTO {self._table} (project, {self._listed}) VALUES (?{self._marks})"
         with database.transaction() as connection:
@@ -52,8 +52,4 @@ def as_json(value: object) -> str:
 
 
 def _encode(value: object) -> object:
-    if isinstance(value, tuple):
-        return as_json(value) if value else "[]"
-    if isinstance(value, dict):
-        return as_json(value) if value else "{}"
-    return value
+    return as_json(value) if isinstance(value, tuple | dict) else value

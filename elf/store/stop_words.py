@@ -37,6 +37,6 @@ STOP_CHARACTERS = frozenset(
 
 
 def is_other_european(text: str) -> bool:
-    """Whether the text is in one of those languages, rather than in English."""
+    """Return whether the text has more stop words of those five languages than of English."""
     words = set(text.lower().split())
     return len(words & _EUROPEAN_WORDS) > len(words & _ENGLISH_WORDS)

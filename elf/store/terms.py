@@ -1,4 +1,4 @@
-"""Splitting text into search terms, in the same way for documents and for queries.
+"""Split text into search terms, in the same way for documents and for queries.
 
 FTS4's own tokenizers take a Chinese sentence for one word and cut the middle out of long
 identifiers, so the index is given finished terms. Only its Porter stemmer is borrowed.
@@ -35,17 +35,14 @@ class Term(NamedTuple):
 
 
 def terms(text: str) -> list[Term]:
-    """In order, with repeats, without stop words."""
+    """Return a text's terms in order, with repeats, and without stop words."""
     chunks = unicodedata.normalize("NFKC", text).split()
-    return [term for chunk in chunks for term in _terms_of(chunk)]
-
-
-def _terms_of(chunk: str) -> tuple[Term, ...]:
-    return _remembered(chunk) if len(chunk) < LONGEST_WORD else tuple(_split(chunk))
+    split = (_cached(chunk) if len(chunk) < LONGEST_WORD else _split(chunk) for chunk in chunks)
+    return [term for each in split for term in each]
 
 
 @lru_cache(maxsize=30_000)
-def _remembered(chunk: str) -> tuple[Term, ...]:
+def _cached(chunk: str) -> tuple[Term, ...]:
     return tuple(_split(chunk))
 
 
@@ -80,7 +77,7 @@ def _words(written: str) -> Iterator[Term]:
 
 
 def _fold(word: str) -> str:
-    """Without case or accents."""
+    """Remove case and accents."""
     if word.isascii():
         return word.lower()
     bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word.casefold()))

@@ -1,4 +1,4 @@
-"""Deleting from the journal: what has expired, what does not fit, and what is to be forgotten."""
+"""Delete rows from the journal: expired ones, ones over the size cap, and forgotten ones."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -24,11 +24,11 @@ class Upkeep:
         self._journal.write("REPLACE INTO marks VALUES (?, ?)", (name, value))
 
     def checkpoint(self) -> None:
-        """Wait for the disk now, so that no tool event has to when the log is full."""
+        """Flush the write-ahead log now, so that no tool event has to when it is full."""
         self._journal.read("PRAGMA wal_checkpoint(PASSIVE)")
 
     def used_bytes(self) -> int:
-        """Free pages do not count: new rows fill them."""
+        """Return the journal's size without its free pages, which new rows will reuse."""
         pages, free, size = (
             self._journal.value(f"PRAGMA {name}")
             for name in ("page_count", "freelist_count", "page_size")
@@ -48,7 +48,7 @@ class Upkeep:
         )
 
     def learnings_unused_since(self, project: str, cutoff: float) -> list[str]:
-        """A failure and its fixes keep one another alive."""
+        """Return the expired learnings. A failure and its fixes expire only together."""
         return self._column(
             """SELECT id FROM learnings AS old
             WHERE project = ?1 AND kind IN (SELECT value FROM json_each(?3)) AND last_at < ?2
@@ -76,7 +76,7 @@ class Upkeep:
     def observations_quoting(
         self, project: str, learnings: Sequence[str], whole: Sequence[str], parts: Sequence[str]
     ) -> list[int]:
-        """Those that taught these learnings, are one of `whole`, or hold one of `parts`."""
+        """Find those that taught `learnings`, equal one of `whole`, or contain one of `parts`."""
         return self._column(
             f"""SELECT id FROM observations WHERE project = ? AND (
                 learning IN {LISTED} OR text IN {LISTED} OR EXISTS (
@@ -90,9 +90,7 @@ class Upkeep:
 
     def delete_observations(self, numbers: Sequence[int]) -> None:
         with self._journal.transaction() as connection:
-            connection.execute(
-                f"DELETE FROM observations WHERE id IN {LISTED}", (as_json(numbers),)
-            )
+            self._delete("observations", f"id IN {LISTED}", as_json(numbers))
             # The highest numbers will be given out again.
             connection.execute(
                 "UPDATE marks SET value ="
@@ -102,46 +100,35 @@ class Upkeep:
 
     def delete_learnings(self, project: str, ids: Sequence[str]) -> None:
         listed = as_json(ids)
-        with self._journal.transaction() as connection:
+        with self._journal.transaction():
             for table in ("unindexed", "learning_paths"):
-                connection.execute(f"DELETE FROM {table} WHERE learning IN {LISTED}", (listed,))
-            connection.execute(f"DELETE FROM learnings WHERE id IN {LISTED}", (listed,))
-            connection.execute(f"DELETE FROM attempts WHERE failure IN {LISTED}", (listed,))
-            connection.execute(
-                f"DELETE FROM uses WHERE project = ? AND item IN {LISTED}", (project, listed)
-            )
+                self._delete(table, f"learning IN {LISTED}", listed)
+            self._delete("learnings", f"id IN {LISTED}", listed)
+            self._delete("attempts", f"failure IN {LISTED}", listed)
+            self._delete("uses", f"project = ? AND item IN {LISTED}", project, listed)
 
     def delete_other_quotes(self, project: str, phrases: Sequence[str]) -> None:
-        """From offered drafts, and from what running sessions have set aside."""
+        """Delete the offered drafts, call notes and attempts that contain one of `phrases`."""
         spellings = as_json([*phrases, *(as_json(phrase)[1:-1] for phrase in phrases)])
         quotes = "EXISTS (SELECT 1 FROM json_each(?) WHERE instr({}, value))"
-        with self._journal.transaction() as connection:
-            connection.execute(
-                f"DELETE FROM call_notes WHERE {quotes.format('note')}", (spellings,)
-            )
+        with self._journal.transaction():
+            self._delete("call_notes", quotes.format("note"), spellings)
             for table, column in (("drafts", "body"), ("attempts", "remedies")):
-                connection.execute(
-                    f"DELETE FROM {table} WHERE project = ? AND {quotes.format(column)}",
-                    (project, spellings),
-                )
+                self._delete(table, f"project = ? AND {quotes.format(column)}", project, spellings)
 
     def expire_bookkeeping(self, project: str, cutoff: float, now: float) -> None:
-        """Verdicts on drafts stay, so that a rejected one is never offered again."""
-        with self._journal.transaction() as connection:
+        """Delete old session state, counts and offers. Verdicts stay, so no draft comes back."""
+        day = date.fromtimestamp(max(cutoff, _DAY)).isoformat()
+        with self._journal.transaction():
             for table in _SESSION_TABLES:
-                connection.execute(
-                    f"DELETE FROM {table} WHERE project = ? AND at < ?", (project, cutoff)
-                )
-            connection.execute(
-                "DELETE FROM drafts WHERE project = ? AND state = 'offered' AND at < ?",
-                (project, cutoff),
-            )
-            connection.execute(
-                "DELETE FROM tallies WHERE project = ? AND day < ?",
-                (project, date.fromtimestamp(max(cutoff, _DAY)).isoformat()),
-            )
-            connection.execute("DELETE FROM call_notes WHERE at < ?", (now - _DAY,))
-            connection.execute("DELETE FROM mutes WHERE until < ?", (now,))
+                self._delete(table, "project = ? AND at < ?", project, cutoff)
+            self._delete("drafts", "project = ? AND state = 'offered' AND at < ?", project, cutoff)
+            self._delete("tallies", "project = ? AND day < ?", project, day)
+            self._delete("call_notes", "at < ?", now - _DAY)
+            self._delete("mutes", "until < ?", now)
+
+    def _delete(self, table: str, where: str, *parameters: object) -> None:
+        self._journal.write(f"DELETE FROM {table} WHERE {where}", parameters)
 
     def _column(self, sql: str, *parameters: object) -> list[Any]:
         return [value for (value,) in self._journal.read(sql, parameters)]

@@ -41,18 +41,13 @@ class Usage:
         )
 
     def tallies(self, since: date) -> list[tuple[str, str, int]]:
-        """Day, name and count."""
-        return self._journal.read(
-            "SELECT day, name, count FROM tallies WHERE project = ? AND day >= ?",
-            (self._project, since.isoformat()),
-        )
+        """Return the day, name and count of each tally from `since` on."""
+        sql = "SELECT day, name, count FROM tallies WHERE project = ? AND day >= ?"
+        return self._journal.read(sql, (self._project, since.isoformat()))
 
     def uses(self) -> dict[str, Use]:
-        rows = self._journal.read(
-            "SELECT item, count, repeat_failures, last_at FROM uses WHERE project = ?",
-            (self._project,),
-        )
-        return {item: Use(*rest) for item, *rest in rows}
+        sql = "SELECT item, count, repeat_failures, last_at FROM uses WHERE project = ?"
+        return {item: Use(*rest) for item, *rest in self._journal.read(sql, (self._project,))}
 
     def _write_each(self, sql: str, rows: list[tuple[object, ...]]) -> None:
         if rows:

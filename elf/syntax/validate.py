@@ -1,4 +1,4 @@
-"""From a document to one of the model's dataclasses, or to the reasons why not."""
+"""Convert a YAML document to one of the model's dataclasses, or explain why it is invalid."""
 
 import dataclasses
 import difflib
@@ -25,7 +25,7 @@ _EXPECTED = {"bool": "true or false", "int": "a whole number", "float": "a numbe
 
 
 def validate(cls: type[T], document: Document) -> tuple[T | None, list[Problem]]:
-    """The value, or None if it is spoilt, and every problem, the reader's included.
+    """Return the value, or None if it is invalid, and all problems, the parser's included.
 
     Keys and choices may be in any letter case, and a key with no value counts as absent.
     """
@@ -43,7 +43,7 @@ def validate(cls: type[T], document: Document) -> tuple[T | None, list[Problem]]
 
 
 def closest(word: str, known: Iterable[str]) -> str:
-    """A question that offers the nearest of `known`, or "" when none is near."""
+    """Return "Did you mean ...?" with the most similar of `known`, or "" if none is close."""
     by_fold = {fold(each): each for each in known}
     near = difflib.get_close_matches(fold(word[:200]), by_fold, n=1, cutoff=0.65)
     return f"Did you mean `{by_fold[near[0]]}`?" if near else ""
@@ -90,7 +90,7 @@ def _shape(hint: Any) -> _Shape:
 
 
 def _conform(shape: _Shape, part: Document, key: str, problems: list[Problem]) -> Any:
-    """Plain data, with keys and choices spelt as the type spells them."""
+    """Convert a document to plain data, with keys and choices spelt as the type spells them."""
     content = part.content
     if shape.item:
         return [_conform(shape.item, item, key, problems) for item in part.items]

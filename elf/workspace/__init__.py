@@ -1,1 +1,1 @@
-"""Roots, folders, and the stamps that say whether the cache is stale."""
+"""Find the project and ELF's folders, and detect changed files."""

@@ -1,4 +1,4 @@
-"""The little that a hook must know of git, read from its files: pygit2 is slow to import."""
+"""Read the few facts of git that a hook needs from its files, since pygit2 is slow to import."""
 
 import re
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ class Checkout:
 
     @classmethod
     def at(cls, folder: Path) -> "Checkout | None":
-        """The checkout whose top is exactly `folder`."""
+        """Return the checkout whose top is exactly `folder`, or None."""
         git_dir = folder / ".git"
         if link := _read(git_dir).removeprefix("gitdir:").strip():
             git_dir = (folder / link).resolve()
@@ -26,21 +26,21 @@ class Checkout:
 
     @classmethod
     def around(cls, folder: Path) -> "Checkout | None":
-        """The nearest checkout that holds `folder`."""
+        """Return the nearest checkout that contains `folder`, or None."""
         return next(filter(None, map(cls.at, (folder, *folder.parents))), None)
 
     def head_files(self) -> list[Path]:
-        """Files of which at least one changes whenever HEAD's commit does."""
+        """Return files of which at least one changes whenever HEAD's commit does."""
         head = self.git_dir / "HEAD"
         is_branch, ref = _read(head).partition("ref: ")[1:]
         return [head, *(self.ref_files(ref) if is_branch else ())]
 
     def ref_files(self, ref: str) -> list[Path]:
-        """Files of which at least one changes whenever `ref`, given in full, moves."""
+        """Return files of which at least one changes whenever the full ref name `ref` moves."""
         return [self.common_dir / name for name in (ref, "packed-refs", "reftable/tables.list")]
 
     def origin(self) -> str | None:
-        """The origin's address, spelled alike for ssh and https, and without credentials."""
+        """Return the origin's address, the same for ssh and https, and without credentials."""
         found = _ORIGIN_URL.search(_read(self.common_dir / "config"))
         if not found:
             return None

@@ -1,4 +1,4 @@
-"""Writing files safely, and finding those that ship with ELF."""
+"""Write files safely, and find those that ship with ELF."""
 
 import os
 from pathlib import Path
@@ -9,7 +9,7 @@ IN_WHEEL = PACKAGE / "_bundled"  # a checkout has no such folder
 
 
 def bundled(name: str) -> Path:
-    """`templates`, `schemas` or `examples`: inside a wheel, beside the package in a checkout."""
+    """Locate `templates`, `schemas` or `examples`: in the wheel, or beside a checkout's package."""
     return IN_WHEEL / name if (IN_WHEEL / name).exists() else PACKAGE.parent / name
 
 
@@ -31,7 +31,7 @@ def private_file(path: Path) -> Path:
 
 
 def write_atomically(path: Path, data: bytes, *, mode: int = 0o666) -> None:
-    """Leave the old content or the new, never a part. An existing file keeps its permissions."""
+    """Replace a file's content in one step. An existing file keeps its permissions."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name[:100]}.{os.urandom(4).hex()}.tmp")
     try:

@@ -1,4 +1,4 @@
-"""Where the fetched copy of each source lies."""
+"""Locate the fetched copy of each source."""
 
 import hashlib
 import os
@@ -25,5 +25,5 @@ class Mirror:
 
     @property
     def marker(self) -> Path:
-        """Written anew by each fetch."""
+        """The file that each fetch rewrites."""
         return self.folder / "elf-fetched"

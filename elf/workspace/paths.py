@@ -1,4 +1,4 @@
-"""One spelling for the paths that hosts report: absolute, relative, or with backslashes."""
+"""Normalise the paths that hosts report: absolute, relative, or with backslashes."""
 
 import os
 import posixpath
@@ -13,22 +13,22 @@ def is_absolute(path: str) -> bool:
 
 
 def is_inside(path: Path, root: Path) -> bool:
-    """Also once links are followed."""
+    """Return whether `path` is in `root` once symbolic links are resolved."""
     return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(root))
 
 
 def expanded(path: Path | str) -> Path:
-    """With `~` as the home folder. `Path.expanduser` would raise on a name such as ~$notes.md."""
+    """Expand `~` to the home folder. `Path.expanduser` would raise on a name like ~$notes.md."""
     return Path(os.path.expanduser(path))
 
 
 def as_text(name: str) -> str:
-    """A file's name that can be stored and shown, even if its bytes are not UTF-8."""
+    """Escape a file name's bytes that are not UTF-8, so that it can be stored and shown."""
     return name if name.isascii() else name.encode(errors="backslashreplace").decode()
 
 
 def absolute_path(root: Path, path: str, cwd: str = "") -> str:
-    """`path` in full, with forward slashes. `cwd` may be relative to `root`."""
+    """Make `path` absolute, with forward slashes. `cwd` may be relative to `root`."""
     full = root.as_posix()
     for step in (cwd.replace("\\", "/"), path.replace("\\", "/")):
         full = step if is_absolute(step) else f"{full}/{step}"
@@ -36,7 +36,7 @@ def absolute_path(root: Path, path: str, cwd: str = "") -> str:
 
 
 def project_path(root: Path, path: str, cwd: str = "") -> str:
-    """`path` from the project root, which itself is "."; in full if it lies outside."""
+    """Make `path` relative to the project root ("." for itself), or absolute if it is outside."""
     full = absolute_path(root, path, cwd)
     if inside := _below(root, full):
         return inside
@@ -47,7 +47,7 @@ def project_path(root: Path, path: str, cwd: str = "") -> str:
 
 
 def link_target(root: Path, path: str) -> str:
-    """Where a path that `project_path` has spelled leads, spelled in the same way."""
+    """Resolve the links in a result of `project_path`, and return it in the same form."""
     if is_absolute(path) or "\0" in path:
         return path
     return project_path(root, os.path.realpath(root / path))

@@ -1,4 +1,4 @@
-"""Starting ELF's own helper processes."""
+"""Start ELF's own child processes."""
 
 import subprocess
 import sys

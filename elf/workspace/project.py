@@ -1,4 +1,4 @@
-"""Which project ELF is working for, and where its files are."""
+"""Find the project that ELF is working for, and its files."""
 
 import os
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ class Workspace:
 
     @classmethod
     def find(cls, start: Path | str | None = None, home: Home | None = None) -> "Workspace":
-        """The project that `start`, by default the working directory, belongs to."""
+        """Find the project that contains `start`, by default the working directory."""
         folder = expanded(start or ".")
         try:
             folder = folder.resolve()
@@ -45,7 +45,7 @@ class Workspace:
         return cls(root, home or Home.find(), checkout)
 
     def followed_to(self, folder: str) -> "Workspace":
-        """This project in the work tree that holds `folder`, if that has entries of its own."""
+        """Return this project in the work tree that holds `folder`, if it has entries there."""
         other = Checkout.around(Path(folder).resolve())
         if not (other and self.checkout) or other.common_dir != self.checkout.common_dir:
             return self
@@ -58,7 +58,7 @@ class Workspace:
 
     @cached_property
     def key(self) -> str:
-        """The project's name in the journal. Work trees and clones share it, and so lessons."""
+        """The project's key in the journal. Work trees and clones share it, and so learnings."""
         origin = self.checkout.origin() if self.checkout else None
         return as_text(origin) if origin else self.key_without_origin
 
@@ -73,22 +73,22 @@ class Workspace:
 
     @property
     def prefix(self) -> str:
-        """What git puts before a path from the project root: "" or "packages/api/"."""
+        """The path from the top of the checkout to the project: "" or "packages/api/"."""
         return "" if self.root == self.top else f"{self.in_repository('.')}/"
 
     def require_top(self) -> Path:
-        """The top of the checkout, for work that cannot do without one."""
+        """Return the top of the checkout. Raise outside git."""
         if self.checkout is None:
             raise ElfError(f"{self.root} is not in a git repository.")
         return self.checkout.root
 
     def shown(self, path: Path) -> str:
-        """`path` as messages give it: from the project root when it lies inside."""
+        """Format `path` for messages: relative to the project root when it is inside."""
         inside = path.is_relative_to(self.root)
         return as_text((path.relative_to(self.root) if inside else path).as_posix())
 
     def in_repository(self, name: str) -> str:
-        """The path from the top of the checkout to `name`, which is given from the project root."""
+        """Convert a path from the project root to one from the top of the checkout."""
         return (self.root / name).relative_to(self.top).as_posix()
 
 

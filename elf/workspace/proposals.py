@@ -1,4 +1,4 @@
-"""What `elf propose` has moved to branches. The records lie in the clone's own git folder."""
+"""Record what `elf propose` has moved to branches, in the clone's own git folder."""
 
 import hashlib
 import json
@@ -26,7 +26,7 @@ class Proposal:
 
 
 def proposals(workspace: Workspace) -> list[Proposal]:
-    """Oldest first. Some may have arrived, or lost their branch, since they were last looked at."""
+    """Return the recorded proposals, oldest first. Some may since have been merged or deleted."""
     found = []
     for record in _folder(workspace).glob("*.json") if workspace.checkout else ():
         with suppress(FileNotFoundError, ValueError, TypeError):  # just retired, or not a record
@@ -44,7 +44,7 @@ def forget(workspace: Workspace, proposal: Proposal) -> None:
 
 
 def proposal_files(workspace: Workspace) -> list[Path]:
-    """Files of which at least one changes whenever what is pending does."""
+    """Return files of which at least one changes whenever the pending proposals do."""
     checkout = workspace.checkout
     if checkout is None:
         return []

@@ -1,4 +1,4 @@
-"""Stamps say whether a file has changed, without reading it."""
+"""Detect changed files by their stamps (times, size and inode), without reading them."""
 
 import hashlib
 import os
@@ -27,7 +27,7 @@ def stamp(path: Path | str) -> str:
 
 
 class StampCheck:
-    """Says whether some paths still have their stamps, several times faster than taking them."""
+    """Checks that paths still have their stamps, several times faster than taking new ones."""
 
     def __init__(self, stamps: Mapping[str, str]) -> None:
         present = {path: seen for path, seen in stamps.items() if seen}
@@ -65,14 +65,14 @@ def _source_times(folder: str) -> Iterator[tuple[str, int]]:
 
 
 def is_entry_file(name: str) -> bool:
-    """YAML, and not one of the hidden drafts and locks that editors leave."""
+    """Return whether a name is a YAML file's, and not an editor's hidden draft or lock."""
     return name.lower().endswith((".yaml", ".yml")) and not (name[0] == "." or "/." in name)
 
 
 def walk(
     root: Path, folders: Iterable[str], trusted: Mapping[str, str] | None = None
 ) -> Iterator[tuple[str, str]]:
-    """The name and stamp of each entry file and folder (which ends in "/") in `folders`.
+    """Yield the name and stamp of each entry file and folder (ending in "/") in `folders`.
 
     A name in `trusted` keeps that stamp, which saves a `stat` and misses an edit in place.
     """
@@ -105,7 +105,7 @@ def walk(
 def survey(
     root: Path, folders: Iterable[str], trusted: Mapping[str, str] | None = None
 ) -> Iterator[tuple[str, str]]:
-    """`walk`, and first the root itself, whose stamp tells when one of `folders` appears."""
+    """Yield the root's stamp, which changes when one of `folders` appears, and then `walk`."""
     yield "./", stamp(root)
     yield from walk(root, folders, trusted)
 
@@ -119,7 +119,7 @@ def _listing(path: str) -> Iterator[os.DirEntry[str]]:
 
 
 def _leads_above(folder: os.DirEntry[str], root: Path) -> bool:
-    """Through such a link, all kinds of entries and all of the project would count as one kind."""
+    """Return whether a link leads to `root` or above, which would pull in unrelated files."""
     return folder.is_symlink() and root.resolve().is_relative_to(os.path.realpath(folder))
 
 

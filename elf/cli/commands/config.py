@@ -33,7 +33,7 @@ def command(workspace: Workspace, as_json: bool) -> None:
 
 
 def _written(value: object) -> str:
-    """As it could be written in config.yaml."""
+    """Format a value as it could be written in config.yaml."""
     if isinstance(value, str):
         return value
     if value is None:

@@ -1,1 +1,1 @@
-"""Memories, which can be too many to scan or hold at every event."""
+"""Compile memories incrementally, since there can be too many to load at every event."""

@@ -1,4 +1,4 @@
-"""A large compile, in a child process: in a thread it would hold up the guards."""
+"""Run a large compile in a child process. In a thread it would delay the guards."""
 
 import os
 import pickle
@@ -16,7 +16,7 @@ from elf.workspace.stamps import build_stamp
 
 
 class BackgroundCompile:
-    """Ends with its parent, however that ends, because its input then closes."""
+    """A child process that exits when its parent does, because its input then closes."""
 
     def __init__(self, workspace: Workspace, listings: Listings, settings: Settings) -> None:
         self._process = start_module(__name__)
@@ -26,7 +26,7 @@ class BackgroundCompile:
             self._process.stdin.flush()
 
     def wait(self, seconds: float) -> int | None:
-        """Its exit code, or None if it is still at work."""
+        """Wait up to `seconds`, and return the exit code, or None if it is still running."""
         with suppress(subprocess.TimeoutExpired):
             return self._process.wait(seconds)
         return None

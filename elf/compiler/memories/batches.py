@@ -1,4 +1,4 @@
-"""Bring the cache's memories in step with their files, a batch at a time."""
+"""Update the cache's memories from their files, a batch at a time."""
 
 import time
 from collections import defaultdict
@@ -40,7 +40,7 @@ class MemoryCompiler:
         self.corpus = Corpus(cache, "recall")
 
     def is_shared(self) -> bool:
-        """Whether another process can write to the same cache."""
+        """Return whether another process can write to the same cache."""
         return not self._cache.in_memory
 
     def changes(self, listings: Listings, settings: Settings) -> Changes:
@@ -48,23 +48,23 @@ class MemoryCompiler:
         project = overlay(self._workspace, settings, on_disk, (Kind.MEMORY,))
         files = (*project.files, *files_from(self._workspace, GLOBAL, listings[GLOBAL]))
         compiled = self.tables.stamps()
-        changed = [file for file in files if compiled.pop(_key(file), None) != file.stamp]
+        changed = [f for f in files if compiled.pop(_key(f.origin, f.name), None) != f.stamp]
         return Changes(changed, list(compiled), project.problems, project.files is not on_disk)
 
     def changes_since(self, before: Listings, listings: Listings) -> Changes:
-        """Far quicker, but right only if the cache holds exactly the files of `before`."""
+        """Compare two listings. Fast, but valid only if the cache holds exactly `before`."""
         changed, removed = [], []
         for origin, listing in listings.items():
             old = before[origin]
             new = {name: seen for name, seen in listing.items() if old.get(name) != seen}
             changed += files_from(self._workspace, origin, new)
-            removed += [_key_of(origin, name) for name in old.keys() - listing.keys()]
+            removed += [_key(origin, name) for name in old.keys() - listing.keys()]
         return Changes(changed, removed)
 
     def apply(
         self, changes: Changes, *, seconds: float | None = None, progress: Progress | None = None
     ) -> bool:
-        """Return whether it all got done in the time allowed."""
+        """Write the changes to the cache. Return whether that finished within `seconds`."""
         started, total = time.monotonic(), len(changes.changed)
         if changes.removed:
             with self._cache.transaction():
@@ -80,9 +80,9 @@ class MemoryCompiler:
     def _compile(self, files: Sequence[SourceFile]) -> None:
         parsed = [file.load() for file in files]  # slow, so not under the lock
         with self._cache.transaction():
-            ids = self.tables.remove(map(_key, files))
+            ids = self.tables.remove(_key(file.origin, file.name) for file in files)
             for file, content in zip(files, parsed, strict=True):
-                self.tables.add(_key(file), file.stamp, content, anchor)
+                self.tables.add(_key(file.origin, file.name), file.stamp, content, anchor)
                 ids.update(entry.id for entry in content.entries)
             self._index(ids)
 
@@ -94,11 +94,7 @@ class MemoryCompiler:
         self.corpus.put(Document(id, "\n".join(parts)) for id, parts in texts.items())
 
 
-def _key(file: SourceFile) -> str:
-    return _key_of(file.origin, file.name)
-
-
-def _key_of(origin: str, name: str) -> str:
+def _key(origin: str, name: str) -> str:
     return as_text(f"{origin}:{name}")
 
 

@@ -1,4 +1,4 @@
-"""Reading the compiled memories: by id, by path, and which of them are out of force."""
+"""Look up compiled memories by id or by path, and say which are not in force."""
 
 from collections.abc import Iterable, Sequence
 
@@ -22,12 +22,12 @@ class CompiledMemories:
         self._hidden: tuple[object, frozenset[str]] = (None, frozenset())
 
     def entries(self, ids: Iterable[str]) -> list[Entry[Memory]]:
-        """Those whose files still await their compile are left out: their text may be old."""
+        """Return these memories, except any whose edited file has yet to be compiled."""
         wanted = set(ids)
         return sorted(self.tables.entries(wanted - self.watch.outdated(wanted)), key=precedence)
 
     def about(self, paths: Sequence[str], settings: Settings) -> list[str]:
-        """The ids of the memories that name one of these paths."""
+        """Return the ids of the memories whose globs match one of these paths."""
         anchors = {anchor for path in paths for anchor in globs.anchors(path)}
         hidden = self.hidden(settings)
         found = (
@@ -38,7 +38,7 @@ class CompiledMemories:
         return list(dict.fromkeys(found))
 
     def hidden(self, settings: Settings) -> frozenset[str]:
-        """Ids that are disabled, superseded, replaced by the project's, or out of scope."""
+        """Return the ids that are disabled, superseded, overridden or out of scope."""
         state = (self.tables.revision(), settings.disable, settings.scopes)
         if self._hidden[0] != state:
             self._hidden = state, frozenset(self._find_hidden(settings))

@@ -27,7 +27,7 @@ _SCAN_STEP = 200  # files between pauses
 
 
 class _Settled(NamedTuple):
-    """How things stood when nothing was last left to do."""
+    """The state when the cache was last fully up to date."""
 
     state: object
     listings: Listings
@@ -52,7 +52,7 @@ class MemoryWatch:
         return (listed or self._compiler.tables.revision().files) > SMALL_STORE
 
     def refresh(self, compiled: Compiled, *, hurried: bool = False) -> None:
-        """Catch up as far as an event can afford. A `hurried` one leaves a first long scan out."""
+        """Compile what an event has time for. With `hurried`, skip a large first scan."""
         large = self.is_large()
         if large and hurried and not self._listings:
             return
@@ -81,7 +81,7 @@ class MemoryWatch:
             self._settle(changes, compiled)
 
     def verify(self, ids: Iterable[str], compiled: Compiled) -> bool:
-        """Whether these memories' files are unchanged. If not, they are compiled again."""
+        """Return whether these memories' files are unchanged, and recompile any that is not."""
         stale = []
         for _, origin, name, seen in self._files_of(ids):
             listed = self._listings[origin].get(name, MISSING) if self._listings else seen
@@ -96,12 +96,12 @@ class MemoryWatch:
         return not stale
 
     def outdated(self, ids: Iterable[str]) -> set[str]:
-        """Those of these memories that a compile which is under way has yet to reach."""
+        """Return those of `ids` that a running compile has yet to reach."""
         files = self._files_of(ids) if self.behind else ()
         return {id for id, origin, name, seen in files if stamp(self._roots[origin] / name) != seen}
 
     def wait(self, seconds: float) -> None:
-        """Give a compile in the background this long to finish."""
+        """Wait up to `seconds` for a background compile to finish."""
         if self._child and (code := self._child.wait(seconds)) is not None:
             self.close()
             self._may_fork = code == 0  # after a failure, work here, where the error will show
@@ -112,7 +112,7 @@ class MemoryWatch:
             self._child = None
 
     def _files_of(self, ids: Iterable[str]) -> Iterator[tuple[str, str, str, str]]:
-        """The id, origin, file name and compiled stamp of each that has a file on disk."""
+        """Yield the id, origin, file name and compiled stamp of each memory that is on disk."""
         for id, file, seen in self._compiler.tables.files_of(ids):
             origin, _, name = file.partition(":")
             if origin in self._roots:
@@ -153,7 +153,7 @@ class MemoryWatch:
         self._settled = _Settled(self._state(compiled), self._listings, changes.is_overlaid)
 
     def _changes(self, compiled: Compiled) -> Changes | None:
-        """None when there is nothing to do."""
+        """Return the files to compile and to remove, or None if the cache is up to date."""
         if (settled := self._settled) and settled.state == self._state(compiled):
             if settled.listings is self._listings:
                 return None

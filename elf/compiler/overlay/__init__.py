@@ -1,1 +1,1 @@
-"""Entries that are in force though the work tree does not have them."""
+"""Add the entries that are in force though the work tree does not have them."""

@@ -1,4 +1,4 @@
-"""Lay another branch's change to a file over the project's version, entry by entry."""
+"""Merge another branch's change to a file into the project's version, entry by entry."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -42,7 +42,7 @@ def bodies(parsed: Parsed) -> dict[str, Body]:
 
 
 def differing(one: Parsed, other: Parsed) -> set[str]:
-    """The names of the entries that are not the same in both."""
+    """Return the names of the entries that differ between two versions of a file."""
     return {name for name, _ in bodies(one).items() ^ bodies(other).items()}
 
 
@@ -86,7 +86,7 @@ def _conflict(entry: Entry[Body], branch: str) -> Problem:
 
 
 def _elsewhere(problem: Problem, branch: str) -> Problem:
-    """It cannot be mended in this work tree, so it does not fail this branch's check."""
+    """Make another branch's problem a warning, since it cannot be fixed in this work tree."""
     return replace(problem, message=f"On {branch}: {problem.message}", severity="warning")
 
 

@@ -1,4 +1,4 @@
-"""What the author has proposed, and has not yet got back by a merge."""
+"""Find the changes that the author has proposed and that are not merged yet."""
 
 import time
 from collections.abc import Iterator
@@ -28,7 +28,7 @@ class Pending:
 
 
 def pending(workspace: Workspace, followed: str | None = None) -> list[Pending]:
-    """Oldest first. A proposal that has wholly arrived is retired for good."""
+    """Return the unmerged proposals, oldest first, and delete the records of merged ones."""
     folder, waiting = workspace.in_repository(ENTRIES_FOLDER), []
     for recorded in proposals(workspace):
         proposal, files = find_proposal(workspace, recorded, followed)
@@ -58,7 +58,7 @@ def _outstanding(
 
 
 def _settled(name: str, file: ProposedFile) -> frozenset[str] | None:
-    """The entries that the main line has changed since, or None if that is all of them.
+    """Return the entries that the main line has changed since, or None if that is all.
 
     Content decides, since a squash merge leaves no ancestry. History decides too, or an entry
     that arrived and was then deleted would come back.

@@ -35,7 +35,7 @@ class Overlaid:
 def overlay(
     workspace: Workspace, settings: Settings, files: list[SourceFile], kinds: Collection[Kind]
 ) -> Overlaid:
-    """From the work tree's files of these kinds to those in force. Its own stay first."""
+    """Apply the followed branch, proposals and sources to the files on disk, which stay first."""
     overlaid = Overlaid(files)
     _follow(overlaid, workspace, settings.follow, kinds)
     _add_pending(overlaid, workspace, settings.follow, kinds)
@@ -44,7 +44,7 @@ def overlay(
 
 
 def committed(workspace: Workspace, settings: Settings, kinds: Collection[Kind]) -> Overlaid:
-    """The same from HEAD's files. A proposal does not count until it has been merged."""
+    """Apply the followed branch and sources to HEAD's files. Unmerged proposals do not count."""
     if workspace.checkout is None:
         return Overlaid([])
     folder = workspace.in_repository(ENTRIES_FOLDER)
@@ -56,7 +56,7 @@ def committed(workspace: Workspace, settings: Settings, kinds: Collection[Kind])
 
 
 def watched(workspace: Workspace, settings: Settings) -> list[Path]:
-    """Files of which at least one changes whenever `overlay` would give something else."""
+    """Return files of which at least one changes whenever the result of `overlay` would."""
     files = proposal_files(workspace)
     files += [Mirror.of(workspace, source).marker for source in settings.sources]
     if settings.follow and settings.follow.isprintable() and (checkout := workspace.checkout):
@@ -112,7 +112,7 @@ def _source_files(
 def _entry_blobs(
     top: Path, revision: str, folder: str, kinds: Collection[Kind]
 ) -> Mapping[str, "Blob"]:
-    """By their names below `folder`. The folders of other kinds, which may be huge, are skipped."""
+    """Return a commit's entry files by name. Other kinds' folders, maybe huge, are skipped."""
     from elf.git.trees import files_at
 
     found = files_at(top, revision, folder, only={kind.folder for kind in kinds}) or {}
@@ -135,7 +135,7 @@ def _follow(
 
 
 def _place_of(workspace: Workspace, setting: str) -> tuple[str, int]:
-    """The file and line that set it, or the variable. Slow, so it is only for a problem."""
+    """Return the file and line, or the variable, that set a setting. Slow: only for errors."""
     from elf.settings.resolution import explain
 
     source = explain(workspace)[0][setting].source
@@ -177,7 +177,7 @@ def _add_pending(
 
 
 def _pending_changes(workspace: Workspace, followed: str | None) -> list[Incoming]:
-    """Newest first: what has been laid over counts as the branch's own, and so wins."""
+    """Return the proposed changes, newest first, since the first one to be applied wins."""
     if not proposals(workspace):
         return []
     from elf.compiler.overlay.pending import pending
