@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from elf.compiler.assemble import assemble
@@ -17,7 +18,7 @@ from elf.store.cache import Cache, digest
 from elf.workspace.config_files import PROJECT_CONFIGS
 from elf.workspace.project import ENTRIES_FOLDER, Workspace
 from elf.workspace.proposals import proposal_files
-from elf.workspace.stamps import stamp
+from elf.workspace.stamps import stamps_of
 
 
 class Build:
@@ -33,17 +34,14 @@ class Build:
     def run(self, inputs: Inputs, options: Mapping[str, Any], variant: str) -> Compiled:
         self._earlier = self._cache.product("steps", "") or {}
         config = self._git_step(digest("config", inputs.head), self._committed_config)
-        proposals = [stamp(path) for path in proposal_files(self._workspace)]
+        proposals = stamps_of(proposal_files(self._workspace))
         configuration, config_problems = self._step(
             digest("settings", inputs.config, variant, config, proposals),
             partial(self._resolve, options, config),
         )
         settings = configuration.settings
-        dependencies = {
-            str(path): stamp(path)
-            for reading in (settings, configuration.committed)
-            for path in watched(self._workspace, reading)
-        }
+        both = watched(self._workspace, settings), watched(self._workspace, configuration.committed)
+        dependencies = stamps_of(chain(*both))
         guards = self._git_step(
             digest("guards", inputs.head, dependencies, configuration.committed),
             partial(self._committed_guards, configuration.committed),

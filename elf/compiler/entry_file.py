@@ -32,9 +32,8 @@ class EntryFile:
     @classmethod
     def of(cls, workspace: Workspace, entry: Entry[Body]) -> Self:
         if entry.via == "head":
-            raise ElfError(
-                f"{entry.id} holds only because HEAD has it. Commit the change to end it."
-            )
+            advice = "Commit the change to end it."
+            raise ElfError(f"{entry.id} holds only because HEAD has it. {advice}")
         if entry.via == "pending":
             raise ElfError(
                 f"{entry.id} is pending, on the branch that `elf why` names. "

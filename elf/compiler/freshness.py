@@ -18,7 +18,7 @@ from elf.store.cache import cache_folder, digest
 from elf.workspace.files import private_file
 from elf.workspace.paths import is_absolute
 from elf.workspace.project import ENTRIES_FOLDER, Workspace
-from elf.workspace.stamps import StampCheck, stamp
+from elf.workspace.stamps import StampCheck, stamp, stamps_of
 
 if TYPE_CHECKING:
     from elf.git.drift import Timeline
@@ -103,7 +103,7 @@ class Freshness:
         if self._revision:
             return self._ask_git(entry, glob)
         if not (self._head and self._head_files.is_intact()):
-            stamps = {str(path): stamp(path) for path in checkout.head_files()}
+            stamps = stamps_of(checkout.head_files())
             self._head, self._head_files = digest(*stamps.values()), StampCheck(stamps)
             self._known, self._timeline, self._listing = self._recorded(self._head), None, None
         key = digest(entry.file, stamp(os.path.join(self._workspace.root, entry.file)), glob)

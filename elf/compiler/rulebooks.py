@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from elf.compiler.sources import SMALL_KINDS, Compiled, Inputs
@@ -11,7 +10,7 @@ from elf.store.cache import Cache, digest
 from elf.workspace.config_files import config_files, config_variables
 from elf.workspace.files import BUILTIN_ENTRIES
 from elf.workspace.project import Workspace
-from elf.workspace.stamps import StampCheck, stamp, survey, walk
+from elf.workspace.stamps import StampCheck, stamps_of, survey, walk
 
 _FOLDERS = tuple(kind.folder for kind in SMALL_KINDS)
 _CACHE_WAIT = 0.05  # seconds; a guard's answer matters more than keeping it
@@ -51,8 +50,8 @@ class Rulebooks:
             listings[origin] = _files(listing.items())
             for name, seen in listing.items():
                 stamps[Kind.of_name(name)][f"{root}/{name}"] = seen
-        config = _stamps(config_files(workspace))
-        head = _stamps(workspace.checkout.head_files() if workspace.checkout else ())
+        config = stamps_of(config_files(workspace))
+        head = stamps_of(workspace.checkout.head_files() if workspace.checkout else ())
         inputs = Inputs(listings, tuple(config.values()), tuple(head.values()))
         if latest and latest.inputs == inputs and latest.compiled.is_fresh():
             compiled = latest.compiled  # only a folder's times have changed
@@ -78,7 +77,3 @@ class Rulebooks:
 
 def _files(listing: Iterable[tuple[str, str]]) -> dict[str, str]:
     return {name: seen for name, seen in listing if name[-1] != "/"}
-
-
-def _stamps(paths: Iterable[Path]) -> dict[str, str]:
-    return {str(path): stamp(path) for path in paths}

@@ -27,10 +27,9 @@ def entry_files(workspace: Workspace, origin: str, kinds: Iterable[Kind]) -> lis
 
 def files_from(workspace: Workspace, origin: str, listing: Mapping[str, str]) -> list[SourceFile]:
     """Turn a listing from `walk` into source files."""
+    load = partial(_load, workspace, origin)
     return [
-        SourceFile(
-            origin=origin, name=name, stamp=stamp, load=partial(_load, workspace, origin, name)
-        )
+        SourceFile(origin=origin, name=name, stamp=stamp, load=partial(load, name))
         for name, stamp in sorted(listing.items())
         if name[-1] != "/"
     ]

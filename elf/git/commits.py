@@ -22,9 +22,8 @@ def store_files(top: Path, paths: Collection[str]) -> dict[str, Blob]:
     listing = b"".join(b'"%b"\n' % _escaped(path) for path in paths)
     ids = run_git(top, "hash-object", "-w", "--stdin-paths", stdin=listing).decode().split()
     with reading(top) as repository:
-        return {
-            path: stored_blob(repository, id, path) for path, id in zip(paths, ids, strict=True)
-        }
+        pairs = zip(paths, ids, strict=True)
+        return {path: stored_blob(repository, id, path) for path, id in pairs}
 
 
 def merge_file(base: Blob, one: Blob, other: Blob) -> Blob | None:

@@ -26,12 +26,8 @@ class FileChange:
 def file_history(top: Path, revision: str, path: str) -> list[FileChange]:
     """Return a file's changes, newest first. This runs git: libgit2 cannot follow a rename."""
     options = ("-z", "--raw", "--no-abbrev", "--follow", "-M80%", "--root", "--no-show-signature")
-    output = run_git(
-        top,
-        *("log", *options, "--encoding=UTF-8", f"--format={_FIELDS}", revision, "--", path),
-        env=NO_NETWORK,
-        timeout=120,
-    )
+    arguments = ("log", *options, "--encoding=UTF-8", f"--format={_FIELDS}", revision, "--", path)
+    output = run_git(top, *arguments, env=NO_NETWORK, timeout=120)
     fields, changes = iter(output.decode(errors="replace").split("\0")), []
     with reading(top) as repository:
 

@@ -110,10 +110,7 @@ def _main_line(
 
 
 def _latest_fork(
-    repository: pygit2.Repository,
-    start: pygit2.Commit,
-    tip: pygit2.Commit,
-    targets: Iterable[str],
+    repository: pygit2.Repository, start: pygit2.Commit, tip: pygit2.Commit, targets: Iterable[str]
 ) -> pygit2.Commit:
     """Return the latest fork point, so that what was merged or rebased in is no change."""
     for target in filter(None, (find_commit(repository, ref) for ref in targets)):

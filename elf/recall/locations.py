@@ -20,9 +20,8 @@ def download_folder(home: Home, hub_id: str) -> Path:
 
 
 def find_folder(home: Home, model: str) -> Path | None:
-    if not is_hub_id(model):
-        folders = [Path(os.path.expanduser(model)).absolute()]
-    else:
+    folders = [Path(os.path.expanduser(model)).absolute()]
+    if is_hub_id(model):
         choices = [model, TEACHER] if model == DEFAULT_MODEL else [model]
         folders = [download_folder(home, hub_id) for hub_id in choices]
     return next((folder for folder in folders if os.path.isdir(folder)), None)

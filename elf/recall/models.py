@@ -35,10 +35,10 @@ class ModelStatus:
 
 def load_model(home: Home, settings: Settings) -> "Embedder | None":
     """Load the model, or return None, for which `model_status` has the reason. Never downloads."""
-    if not is_keywords_only(settings.model):
+    model = settings.model
+    if not is_keywords_only(model) and (folder := locations.find_folder(home, model)):
         with suppress(ElfError):
-            folder = locations.find_folder(home, settings.model)
-            return open_model(folder) if folder else None
+            return open_model(folder)
     return None
 
 

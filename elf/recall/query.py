@@ -75,15 +75,10 @@ def _distinct(found: list[Term]) -> list[Term]:
 def _weigh(
     found: list[Term], rarities: list[float], counts: list[int], size: int, share: float
 ) -> Vectors:
-    weights = np.array(
-        [
-            _KIND_WEIGHTS[term.kind]
-            * min(rarity, _highest_rarity(term, count)) ** 1.5
-            * (_idf(count, size) / _idf(1, size))
-            for term, rarity, count in zip(found, rarities, counts, strict=True)
-        ],
-        np.float32,
-    )
+    weights = np.zeros(len(found), np.float32)
+    for place, (term, rarity, count) in enumerate(zip(found, rarities, counts, strict=True)):
+        capped, idf = min(rarity, _highest_rarity(term, count)), _idf(count, size) / _idf(1, size)
+        weights[place] = _KIND_WEIGHTS[term.kind] * capped**1.5 * idf
     # By the square root, a long prompt needs more of its terms found, but a smaller share of them.
     weights /= math.sqrt(weights.sum() or 1)
     for place, (term, count) in enumerate(zip(found, counts, strict=True)):

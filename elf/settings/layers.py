@@ -11,6 +11,7 @@ from pydantic import create_model
 from pydantic.fields import FieldInfo
 from pydantic_settings import BaseSettings, InitSettingsSource, PydanticBaseSettingsSource
 
+from elf.hosts.opencode.config import PLUGIN_OPTIONS
 from elf.model.entries import BUILTIN, GLOBAL, PRIVATE, PROJECT
 from elf.model.errors import Problem
 from elf.model.settings import Settings, Source
@@ -20,7 +21,6 @@ from elf.syntax.yaml.document import Document, fold
 
 DEFAULTS: dict[str, Any] = {each.name: each.default for each in dataclasses.fields(Settings)}
 PERSONAL = ("llm", "observations_file")
-PLUGIN_ONLY = ("command", "directory", "timeout_ms")
 RANGES = {
     "limit": (0, 1000),
     "max_chars": (1, 1_000_000),
@@ -30,7 +30,7 @@ RANGES = {
     "retention_days": (0, 36_500),
     "stale_days": (0, 36_500),
 }
-_NAMES = {fold(name): name for name in (*DEFAULTS, *PLUGIN_ONLY, "format", "requires")}
+_NAMES = {fold(name): name for name in (*DEFAULTS, *PLUGIN_OPTIONS, "format", "requires")}
 _NAMES[fold("maxAtomChars")] = "max_item_chars"
 _SOURCE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
 _UPGRADE = "Upgrade ELF (the elf-rules package); until then some entries may be skipped."
@@ -97,7 +97,7 @@ class Layer(PydanticBaseSettingsSource):
                 self._take(name, part)
             elif name in ("format", "requires"):
                 self.problems += part.problems or _version_problems(name, part)
-            elif not (self.takes_plugin_keys and name in PLUGIN_ONLY):
+            elif not (self.takes_plugin_keys and name in PLUGIN_OPTIONS):
                 self.problems.append(_misplaced(written, part))
 
     def _take(self, name: str, part: Document) -> None:

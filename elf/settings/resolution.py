@@ -107,7 +107,7 @@ def _file_layers(files: Mapping[str, bytes | OSError], *, is_project: bool) -> l
 
 def _in_order(layers: Sequence[Layer]) -> list[Layer]:
     """Sort from the lowest precedence to the highest. Within a class, the project's wins."""
-    order = [PersonalConfig, ProjectConfig, PluginOptions, RelayedOptions, Environment]
+    order: list[type] = [PersonalConfig, ProjectConfig, PluginOptions, RelayedOptions, Environment]
     return sorted(layers, key=lambda layer: (order.index(type(layer)), layer.is_project))
 
 

@@ -79,11 +79,8 @@ class Environment(Layer):
         found = _Variables(
             MergedSettings, env_prefix="ELF_", env_nested_delimiter="__", env_ignore_empty=True
         )()
-        parts = {
-            name: Document.of(value, f"ELF_{name.upper()}")
-            for name, value in found.items()
-            if setting_name(name)
-        }
+        names = filter(setting_name, found)
+        parts = {name: Document.of(found[name], f"ELF_{name.upper()}") for name in names}
         super().__init__(Document("", 1, parts), is_project=False)
 
     def place_of(self, part: Document) -> str:

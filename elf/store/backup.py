@@ -76,9 +76,8 @@ class JournalBackup:
             if dry_run:
                 return "differs" if key and self._has(name, key) else "added"
             marks = ", ".join(f":{column}" for column in values)
-            sql = (
-                f"INSERT INTO {name} ({', '.join(values)}) VALUES ({marks}) ON CONFLICT DO NOTHING"
-            )
+            listed = ", ".join(values)
+            sql = f"INSERT INTO {name} ({listed}) VALUES ({marks}) ON CONFLICT DO NOTHING"
             return "added" if self._journal.write(sql, values) else "differs"
         except (sqlite3.IntegrityError, ValueError, OverflowError, RecursionError) as error:
             raise ElfError(f"the row does not fit the table {name} ({error})") from error

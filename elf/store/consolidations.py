@@ -20,8 +20,7 @@ class Consolidations:
         return self._sessions(
             "SELECT session FROM consolidations WHERE project = ? AND asked_through > done_through"
             " AND (at < ? OR asked_by IN ('', ?)) ORDER BY at",
-            asked_before,
-            job,
+            *(asked_before, job),
         )
 
     def undistilled(self) -> list[str]:
@@ -39,10 +38,8 @@ class Consolidations:
         only for what that one covered.
         """
         with self._journal.transaction() as connection:
-            if connection.execute(
-                "UPDATE consolidations SET at = ? WHERE project = ? AND asked_by = ?",
-                (time.time(), self._project, job),
-            ).rowcount:
+            renew = "UPDATE consolidations SET at = ? WHERE project = ? AND asked_by = ?"
+            if connection.execute(renew, (time.time(), self._project, job)).rowcount:
                 return
             connection.executemany(
                 "INSERT INTO consolidations VALUES (?1, ?2, 0, ?3, ?4, ?5) ON CONFLICT"

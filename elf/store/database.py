@@ -138,10 +138,9 @@ class Database:
         try:
             with self.waiting(0.02):
                 yield
-        except StoreDamagedError:
-            raise
-        except StoreError:
-            return
+        except StoreError as error:
+            if isinstance(error, StoreDamagedError):
+                raise
 
     def recovering(self, work: Callable[[], T]) -> T:
         """Run `work` on the file that is there now, and again on a new one if that is damaged."""

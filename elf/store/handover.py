@@ -40,19 +40,16 @@ def _merge_duplicates(journal: Journal, old: str, new: str) -> None:
         if not Learnings(journal, new).record(learning).entry:
             Learnings(journal, new).settle([kept[learning.id]], learning.entry)
         for table, column in (("learnings", "failure"), ("observations", "learning")):
-            journal.write(
-                f"UPDATE {table} SET {column} = ? WHERE project = ? AND {column} = ?",
-                (kept[learning.id], old, learning.id),
-            )
+            sql = f"UPDATE {table} SET {column} = ? WHERE project = ? AND {column} = ?"
+            journal.write(sql, (kept[learning.id], old, learning.id))
     Upkeep(journal).delete_learnings(old, list(kept))
     Corpus(journal, LEARNED_CORPUS).remove(kept)
 
 
 def _queue_reindex(journal: Journal, project: str) -> None:
     """Queue a project's rows for reindexing, since the index is partitioned by project."""
-    journal.write(
-        "INSERT OR IGNORE INTO unindexed SELECT id FROM learnings WHERE project = ?", (project,)
-    )
+    sql = "INSERT OR IGNORE INTO unindexed SELECT id FROM learnings WHERE project = ?"
+    journal.write(sql, (project,))
     upkeep = Upkeep(journal)
     if first := journal.value("SELECT min(id) FROM observations WHERE project = ?", (project,)):
         upkeep.set_mark(INDEXED_THROUGH, min(first - 1, upkeep.mark(INDEXED_THROUGH)))

@@ -25,14 +25,10 @@ class Learnings:
             if (known := self.by_key(learning.kind, learning.key)) is None:
                 _ROWS.insert(self.journal, self.project, learning)
                 return learning
-            known = replace(
-                known,
-                count=known.count + learning.count,
-                last_at=max(known.last_at, learning.last_at),
-            )
+            count, last_at = known.count + learning.count, max(known.last_at, learning.last_at)
             sql = "UPDATE learnings SET count = ?, last_at = ? WHERE id = ?"
-            connection.execute(sql, (known.count, known.last_at, known.id))
-            return self._add_labels(known, learning)
+            connection.execute(sql, (count, last_at, known.id))
+            return self._add_labels(replace(known, count=count, last_at=last_at), learning)
 
     def count_failed(self, fix: str) -> None:
         self.journal.write("UPDATE learnings SET failed = failed + 1 WHERE id = ?", (fix,))
@@ -42,9 +38,8 @@ class Learnings:
 
     def settle(self, ids: Sequence[str], entry: str) -> None:
         """Record that a person has turned these learnings into `entry`."""
-        self.journal.write(
-            f"UPDATE learnings SET entry = ? WHERE id IN {LISTED}", (entry, as_json(ids))
-        )
+        sql = f"UPDATE learnings SET entry = ? WHERE id IN {LISTED}"
+        self.journal.write(sql, (entry, as_json(ids)))
 
     def by_key(self, kind: str, key: str) -> Learning | None:
         return next(iter(self._select("kind = ? AND key = ?", kind, key)), None)
@@ -104,13 +99,10 @@ class Learnings:
         """Mark learnings as indexed, and store their `paths`: each an id, a glob and an anchor."""
         with self.journal.transaction() as connection:
             for table in ("unindexed", "learning_paths"):
-                connection.execute(
-                    f"DELETE FROM {table} WHERE learning IN {LISTED}", (as_json(ids),)
-                )
-            connection.executemany(
-                "INSERT OR IGNORE INTO learning_paths VALUES (?, ?, ?, ?)",
-                [(*path, self.project) for path in paths],
-            )
+                sql = f"DELETE FROM {table} WHERE learning IN {LISTED}"
+                connection.execute(sql, (as_json(ids),))
+            sql = "INSERT OR IGNORE INTO learning_paths VALUES (?, ?, ?, ?)"
+            connection.executemany(sql, [(*path, self.project) for path in paths])
 
     def attempts(self, session: str) -> list[Attempt]:
         """Return the session's open attempts, newest first."""

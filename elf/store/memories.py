@@ -38,14 +38,12 @@ class MemoryTables:
         """Forget these files, and return the ids that they held."""
         names = (_as_list(files),)
         with self._cache.transaction() as db:
-            ids = {
-                id for (id,) in db.execute(f"SELECT id FROM memories WHERE file IN {LISTED}", names)
-            }
+            rows = db.execute(f"SELECT id FROM memories WHERE file IN {LISTED}", names).fetchall()
             for table in ("memories", "memory_paths", "retired"):
                 db.execute(f"DELETE FROM {table} WHERE file IN {LISTED}", names)
             gone = db.execute(f"DELETE FROM memory_files WHERE file IN {LISTED}", names).rowcount
             db.execute("UPDATE revision SET number = number + 1, files = files - ?", (gone,))
-        return ids
+        return {id for (id,) in rows}
 
     def add(self, file: str, stamp: str, parsed: Parsed, anchor: Callable[[str], str]) -> None:
         with self._cache.transaction() as db:

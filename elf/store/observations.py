@@ -86,7 +86,5 @@ def searchable_with(
     journal: Journal, project: str, after: float, word: str, limit: int
 ) -> list[tuple[int, str, str]]:
     """Return the number, text and project of the latest ones with `word`, by a full scan."""
-    return journal.read(
-        f"{_SEARCHABLE} WHERE id > ? AND +project = ? AND words LIKE ? ORDER BY id DESC LIMIT ?",
-        (int(after), project, f"%{word}%", limit),
-    )
+    sql = f"{_SEARCHABLE} WHERE id > ? AND +project = ? AND words LIKE ? ORDER BY id DESC LIMIT ?"
+    return journal.read(sql, (int(after), project, f"%{word}%", limit))

@@ -29,11 +29,8 @@ class Upkeep:
 
     def used_bytes(self) -> int:
         """Return the journal's size without its free pages, which new rows will reuse."""
-        pages, free, size = (
-            self._journal.value(f"PRAGMA {name}")
-            for name in ("page_count", "freelist_count", "page_size")
-        )
-        return int((pages - free) * size)
+        rest = "FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+        return int(self._journal.value(f"SELECT (page_count - freelist_count) * page_size {rest}"))
 
     def other_projects(self, project: str) -> list[str]:
         return self._column(
@@ -43,9 +40,8 @@ class Upkeep:
         )
 
     def observations_before(self, project: str, cutoff: float) -> list[int]:
-        return self._column(
-            "SELECT id FROM observations WHERE project = ? AND at < ?", project, cutoff
-        )
+        sql = "SELECT id FROM observations WHERE project = ? AND at < ?"
+        return self._column(sql, project, cutoff)
 
     def learnings_unused_since(self, project: str, cutoff: float) -> list[str]:
         """Return the expired learnings. A failure and its fixes expire only together."""
@@ -58,9 +54,7 @@ class Upkeep:
                 WHERE (kin.id IN (old.id, old.failure) OR (kin.failure = old.id AND kin.fix != ''))
                 AND (kin.last_at >= ?2 OR uses.last_at >= ?2)
             )""",
-            project,
-            cutoff,
-            as_json(KINDS),
+            *(project, cutoff, as_json(KINDS)),
         )
 
     def oldest_observations(self, limit: int) -> list[int]:

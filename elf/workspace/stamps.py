@@ -26,6 +26,10 @@ def stamp(path: Path | str) -> str:
         return MISSING
 
 
+def stamps_of(paths: Iterable[Path]) -> dict[str, str]:
+    return {str(path): stamp(path) for path in paths}
+
+
 class StampCheck:
     """Checks that paths still have their stamps, several times faster than taking new ones."""
 

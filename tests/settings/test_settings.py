@@ -3,7 +3,7 @@ import json
 import pytest
 
 from elf.model.settings import Llm, Settings
-from elf.settings.resolution import resolve
+from elf.settings.resolution import explain, resolve
 from elf.workspace.config_files import config_files
 from tests.support.project import write
 
@@ -216,3 +216,17 @@ def test_an_option_that_opencode_filled_in_from_a_file_is_still_the_projects(pro
 def test_options_that_no_project_file_gave_are_the_persons(project):
     project.write(".opencode/opencode.json", opencode_json({"limit": 2}))
     assert guard_readings(resolved(project, {"guard": False}, {})[0]) == (False, False, False)
+
+
+def test_a_later_llm_replaces_an_earlier_one_whole_with_its_key(project, monkeypatch):
+    project.global_entry("config.yaml", f"llm: {json.dumps(LLM)}")
+    monkeypatch.setenv("ELF_LLM", '{"url": "http://other.invalid", "model": "m"}')
+    assert settings(project).llm == Llm(url="http://other.invalid", model="m")
+
+
+def test_each_setting_keeps_its_own_place_when_several_sources_speak(project, monkeypatch):
+    project.entry("config.yaml", "limit: 5\nstale_days: 7")
+    monkeypatch.setenv("ELF_LIMIT", "6")
+    found = explain(project.workspace)[0]
+    assert found["limit"].source == "ELF_LIMIT"
+    assert found["stale_days"].source == ".opencode/elf/config.yaml:2"

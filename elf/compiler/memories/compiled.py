@@ -30,11 +30,8 @@ class CompiledMemories:
         """Return the ids of the memories whose globs match one of these paths."""
         anchors = {anchor for path in paths for anchor in globs.anchors(path)}
         hidden = self.hidden(settings)
-        found = (
-            id
-            for id, glob in self.tables.globs(anchors)
-            if id not in hidden and any(globs.matches(glob, path) for path in paths)
-        )
+        shown = ((id, glob) for id, glob in self.tables.globs(anchors) if id not in hidden)
+        found = (id for id, glob in shown if any(globs.matches(glob, path) for path in paths))
         return list(dict.fromkeys(found))
 
     def hidden(self, settings: Settings) -> frozenset[str]:

@@ -66,12 +66,6 @@ def watched(workspace: Workspace, settings: Settings) -> list[Path]:
     return list(dict.fromkeys(files))
 
 
-def pending_settings(workspace: Workspace) -> dict[str, bytes]:
-    from elf.settings import resolution
-
-    return resolution.pending_settings(workspace)
-
-
 def is_of_kinds(name: str, kinds: Collection[Kind]) -> bool:
     return Kind.of_name(name) in kinds and is_entry_file(name)
 
@@ -155,9 +149,8 @@ def _upstream_changes(workspace: Workspace, branch: str, kinds: Collection[Kind]
         raise ElfError("That branch has not been fetched: run `elf sync`.")
     base = merge_base(top, "HEAD", upstream)
     if base is None:
-        raise ElfError(
-            "HEAD shares no commit with it. In a shallow clone, run `git fetch --unshallow`."
-        )
+        advice = "In a shallow clone, run `git fetch --unshallow`."
+        raise ElfError(f"HEAD shares no commit with it. {advice}")
     changes = changes_between(top, base, upstream, folder, only={kind.folder for kind in kinds})
     return [
         Incoming(name=path[len(folder) + 1 :], base=old, theirs=new, branch=branch, via="upstream")
