@@ -60,7 +60,7 @@ def pass_workspace(function: Callable[..., None]) -> Callable[..., None]:
 
 
 def _as_text(value: object) -> object:
-    """An argument may hold bytes that are not UTF-8. Only a `Path` keeps them."""
+    """Decode the arguments' bytes that are not UTF-8. Only a `Path` keeps them."""
     if isinstance(value, tuple):
         return tuple(map(_as_text, value))
     return decode_argument(value) if isinstance(value, str) else value

@@ -35,7 +35,7 @@ def body_from(kind: Kind, data: Mapping[str, Any]) -> Body:
     given = {key: value for key, value in data.items() if value is not None}
     body, problems = parse_body(kind, Document.of(given, ""), PROJECT)
     if body is None:
-        raise _refusal(problems)
+        raise _usage_error(problems)
     return body
 
 
@@ -73,7 +73,7 @@ def add_entry(
     file = EntryFile(workspace, origin, path)
     parsed = file.parse(data)
     if not parsed.entries:
-        raise _refusal(parsed.problems)
+        raise _usage_error(parsed.problems)
     file.write(data)
     return cast(Entry[BodyT], parsed.entries[0])
 
@@ -129,5 +129,5 @@ def _redacted(body: BodyT) -> BodyT:
     return cast(BodyT, body_from(Kind.of(body), clean))
 
 
-def _refusal(problems: Iterable[Problem]) -> UsageError:
+def _usage_error(problems: Iterable[Problem]) -> UsageError:
     return UsageError(" ".join(f"{each.message} {each.suggestion}".strip() for each in problems))

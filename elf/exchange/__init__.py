@@ -1,1 +1,1 @@
-"""Import and export."""
+"""Import other tools' rules and memories, and export ELF's."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from elf.compiler.tree import entry_files
 from elf.exchange.exported import Exported, refuse_link
-from elf.exchange.formats.markdown import blocks, fences, is_closed, span
+from elf.exchange.markdown.blocks import blocks, fences, is_closed, span
 from elf.hosts.contents import Contents
 from elf.model.entries import PROJECT, Kind, Rule
 from elf.model.errors import ElfError
@@ -21,14 +21,14 @@ _BEGIN, _END = "<!-- BEGIN ELF RULES", "<!-- END ELF RULES"
 
 
 def export_rules(workspace: Workspace, output: Path | None, *, check: bool) -> Exported:
-    """Every byte outside the block stays as it is. With `check`, nothing is written."""
+    """Update the block, and keep every byte outside it. With `check`, write nothing."""
     path = output or workspace.root / "AGENTS.md"
     shown = workspace.shown(path)
     saved = SavedText.of(path.read_bytes() if path.is_file() else b"")
     before, block, after = _around_block(saved, shown)
     rest = Contents(f"{before}\n{after}")
     # A rule that was imported from this file, and is still in it, is not said twice.
-    rules = [rule for rule in _team_rules(workspace) if not rest.hold(rule.text, rule.why)]
+    rules = [rule for rule in _team_rules(workspace) if not rest.contains(rule.text, rule.why)]
     wanted = _block(rules).replace("\n", saved.newline)
     if block == wanted or not (block or rules):
         return Exported(shown, len(rules), ())
@@ -46,7 +46,7 @@ def export_rules(workspace: Workspace, output: Path | None, *, check: bool) -> E
 
 
 def _team_rules(workspace: Workspace) -> list[Rule]:
-    """From the work tree alone, so that every teammate and CI get the same block."""
+    """Read the rules from the work tree alone, so that teammates and CI get the same block."""
     configs = {name: workspace.root / name for name in PROJECT_CONFIGS}
     settings, _ = project_settings({n: read_file(p) for n, p in configs.items() if p.is_file()})
     parsed = [file.load() for file in entry_files(workspace, PROJECT, [Kind.RULE])]
@@ -67,14 +67,14 @@ def _block(rules: Sequence[Rule]) -> str:
 
 
 def _item(rule: Rule) -> str:
-    """Indented and with no comment in it, a rule's text cannot end the block or hide the rest."""
+    """Format a rule as a list item, escaped so that it cannot end the block or hide the rest."""
     text = rule.text.strip() + (f"\nWhy: {rule.why.strip()}" if rule.why.strip() else "")
     text = "\n".join(text.replace("<!--", "&lt;!--").splitlines())
     return "- " + textwrap.indent(text, "  ").lstrip()
 
 
 def _around_block(saved: SavedText, shown: str) -> tuple[str, str, str]:
-    """The text before the block, the block without its last line break, and the text after."""
+    """Split the text into before, the block without its last line break, and after."""
     text, lines = saved.text, saved.lines
     tree = blocks(line.rstrip("\r\n") for line in lines)
     # A marker in a code example is only an example.

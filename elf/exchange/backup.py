@@ -1,20 +1,21 @@
-"""A backup as JSON lines: a header, the entries' files, the journal's rows, and an end."""
+"""Write and restore a backup: JSON lines of a header, files, journal rows and an end."""
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import chain
+from collections.abc import Iterator, Mapping
+from contextlib import nullcontext
+from itertools import chain, groupby
 from pathlib import Path
 from typing import Any
 
 from elf.compiler.confinement import confined
 from elf.compiler.tree import folder_of
 from elf.exchange.exported import Exported, refuse_link
+from elf.exchange.formats.backup import HEADER
 from elf.exchange.imported import LEDGER
-from elf.exchange.pieces import Reading
+from elf.exchange.reading import Reading
 from elf.exchange.recording import batches
-from elf.exchange.report import FileReport, Report
-from elf.exchange.text import json_objects
+from elf.exchange.report import Fate, ImportReport, Step
 from elf.model.entries import GLOBAL, PROJECT, Kind, full_id
 from elf.model.errors import ElfError
 from elf.store.backup import JournalBackup
@@ -26,22 +27,22 @@ from elf.workspace.files import write_atomically
 from elf.workspace.project import Workspace
 from elf.workspace.stamps import is_entry_file, walk
 
-_HEADER = {"type": "elf-backup", "format": 1}
-_UNSAFE_STEP = re.compile(r"\A[. ]*\Z|[\x00-\x1f\\\ud800-\udfff]")
+_UNSAFE_SEGMENT = re.compile(r"\A[. ]*\Z|[\x00-\x1f\\\ud800-\udfff]")
+_PRESENT = Fate("unchanged", "here already")
 _TEMPLATE = re.compile(r"templates/[\w-]+\.j2")
 
 
 def backup_lines(workspace: Workspace) -> Iterator[str]:
-    """The same state gives the same lines, wherever the project lies."""
+    """Yield the backup. The same state gives the same lines, wherever the project lies."""
     total = 0
-    for item in chain([_HEADER], _files(workspace), _rows(workspace)):
+    for item in chain([HEADER], _files(workspace), _rows(workspace)):
         total += 1
         yield json.dumps(item)
     yield json.dumps({"type": "end", "lines": total + 1})
 
 
 def write_backup(workspace: Workspace, path: Path) -> Exported:
-    """Only its owner can read the file, since it holds the journal."""
+    """Write the backup so that only its owner can read it, since it holds the journal."""
     shown, lines = workspace.shown(path), list(backup_lines(workspace))
     refuse_link(path, shown)
     if path.is_file():
@@ -54,11 +55,8 @@ def _files(workspace: Workspace) -> Iterator[dict[str, Any]]:
     for origin in (PROJECT, GLOBAL):
         folder = folder_of(workspace, origin)
         names = [name for name, _ in walk(folder, (kind.folder for kind in Kind))]  # folders too
-        names += [
-            *ELF_CONFIGS,
-            LEDGER,
-            *(f"templates/{p.name}" for p in folder.glob("templates/*.j2")),
-        ]
+        templates = (f"templates/{path.name}" for path in folder.glob("templates/*.j2"))
+        names += [*ELF_CONFIGS, LEDGER, *templates]
         for name in sorted(name for name in names if (folder / name).is_file()):
             # Bytes that are not UTF-8 travel as lone surrogates, so every file comes back exactly.
             text = (folder / name).read_bytes().decode(errors="surrogateescape")
@@ -72,90 +70,56 @@ def _rows(workspace: Workspace) -> Iterator[dict[str, Any]]:
                 yield {"type": "row", "table": table, "values": values}
 
 
-def is_header(values: Mapping[str, Any]) -> bool:
-    return values.get("type") == _HEADER["type"]
-
-
-def read_backup(reading: Reading, lines: Sequence[str]) -> None:
-    report = reading.report
-    items = dict(json_objects(lines, report))
-    header = next(number for number, item in items.items() if is_header(item))
-    if items[header].get("format") != _HEADER["format"]:
-        raise ElfError("it is a backup from a newer ELF. Upgrade, then import it again")
-    ends = [number for number, item in items.items() if item.get("type") == "end"]
-    if not ends or items[ends[-1]].get("lines") != len(items):
-        report.errors.append("the backup is truncated or has lost lines. The rest was restored")
-    report.layout([header, *ends])
-    reading.backed_up = [item for item in items.items() if item[0] not in (header, *ends)]
-
-
 def restore(
-    workspace: Workspace,
-    journal: Journal,
-    reading: Reading,
-    whole: Report,
-    step: Callable[[], None],
+    workspace: Workspace, journal: Journal, reading: Reading, whole: ImportReport, step: Step
 ) -> None:
-    """Add what is missing. What is here already is never replaced."""
-    if not reading.backed_up:
-        return
-    report, tables = reading.report, JournalBackup(journal, workspace.key)
-    for line, item in reading.backed_up:
-        if item.get("type") != "row":
-            try:
-                whole.entries += _restore_file(workspace, item, line, report, whole.dry_run)
-            except (ElfError, OSError, UnicodeError) as error:
-                report.fail(line, str(error))
-            step()
-    rows = [(line, item) for line, item in reading.backed_up if item.get("type") == "row"]
-    for batch in batches(rows):
-        with journal.transaction():
-            for line, item in batch:
-                whole.records += _restore_row(tables, item, line, report, whole.dry_run)
-                step()
+    """Add the files and rows that are missing, and never replace one."""
+    tables = JournalBackup(journal, workspace.key)
+
+    def restore_line(line: int, item: Mapping[str, Any], is_row: bool) -> None:
+        try:
+            fate = _add_row(tables, item, whole) if is_row else _add_file(workspace, item, whole)
+            reading.report.account([line], *fate)
+        except StoreError:
+            raise
+        except (ElfError, OSError, UnicodeError) as error:
+            reading.report.fail(line, str(error))
+        step()
+
+    for is_row, items in groupby(reading.backed_up, lambda item: item[1].get("type") == "row"):
+        for batch in batches(list(items)):
+            with journal.transaction() if is_row else nullcontext():
+                for line, item in batch:
+                    restore_line(line, item, is_row)
 
 
-def _restore_file(
-    workspace: Workspace, item: Mapping[str, Any], line: int, report: FileReport, dry_run: bool
-) -> list[str]:
+def _add_file(workspace: Workspace, item: Mapping[str, Any], whole: ImportReport) -> Fate:
     origin, name, text = item.get("origin"), item.get("name"), item.get("text")
     if origin not in (PROJECT, GLOBAL) or not (isinstance(name, str) and isinstance(text, str)):
         raise ElfError("it is neither a file nor a row of the journal")
     is_entry = Kind.of_name(name) and "/" in name and is_entry_file(name)
     is_known = is_entry or name in (*ELF_CONFIGS, LEDGER) or _TEMPLATE.fullmatch(name)
-    if not is_known or any(map(_UNSAFE_STEP.search, name.split("/"))):
+    if not is_known or any(map(_UNSAFE_SEGMENT.search, name.split("/"))):
         raise ElfError(f"{name!r} is not the name of one of ELF's files")
     path: Path = confined(workspace, origin, folder_of(workspace, origin) / name)
     data = text.encode(errors="surrogateescape")
     ids = [full_id(origin, name.rpartition(".")[0])] if is_entry else []
     if not path.exists():
-        if not dry_run:
+        if not whole.dry_run:
             write_atomically(path, data)
-        report.account([line], "imported", "restored", ids)
-        return ids
+        whole.entries += ids
+        return Fate("imported", "restored", tuple(ids))
     if path.read_bytes().splitlines() != data.splitlines():
         shown = workspace.shown(path)
         raise ElfError(f"{shown} differs from the backup's, and was kept. Move it away to restore")
-    report.account([line], "unchanged", "here already")
-    return []
+    return _PRESENT
 
 
-def _restore_row(
-    tables: JournalBackup, item: Mapping[str, Any], line: int, report: FileReport, dry_run: bool
-) -> bool:
-    try:
-        if not isinstance(values := item.get("values"), dict):
-            raise ElfError("the row has no values")
-        result = tables.restore(str(item.get("table")), values, dry_run=dry_run)
-    except StoreError:
-        raise
-    except ElfError as error:
-        report.fail(line, str(error))
-        return False
-    if result == "added":
-        report.account([line], "imported", "restored to the journal")
-    elif result == "present":
-        report.account([line], "unchanged", "here already")
-    else:
-        report.account([line], "skipped", "the journal has its own version, which was kept")
-    return result == "added"
+def _add_row(tables: JournalBackup, item: Mapping[str, Any], whole: ImportReport) -> Fate:
+    if not isinstance(values := item.get("values"), dict):
+        raise ElfError("the row has no values")
+    result = tables.restore(str(item.get("table")), values, dry_run=whole.dry_run)
+    whole.records += result == "added"
+    added = Fate("imported", "restored to the journal")
+    kept = Fate("skipped", "the journal has its own version, which was kept")
+    return {"added": added, "present": _PRESENT}.get(result, kept)

@@ -1,11 +1,11 @@
-"""Finding the rules files and stores that a project already has."""
+"""Find the rules files and stores that a project already has."""
 
 import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from elf.exchange.formats.table import TOOL_FOLDERS, Format, usual_place
+from elf.exchange.recognition import TOOL_FOLDERS, usual_place
 from elf.git.ignore_rules import ignored_paths
 from elf.git.process import GitError
 from elf.workspace.project import Workspace
@@ -17,17 +17,17 @@ _FOREIGN = frozenset(
 
 
 def importable(workspace: Workspace) -> list[Path]:
-    """The files that `elf import` looks at when it is given none."""
+    """Return the files that `elf import` reads when it is given none."""
     return found_in(workspace.root, workspace.root, ignored_by_git(workspace))
 
 
 def found_in(folder: Path, root: Path, ignored: frozenset[Path]) -> list[Path]:
-    """The files below `folder` that lie, seen from `root`, where some tool looks for them."""
+    """Return the files below `folder` whose path from `root` is some format's location."""
     return [
         path
         for path in files_below(folder, ignored)
         if (place := usual_place(path.relative_to(root).as_posix()))
-        and (place.format is not Format.THESAURUS or _lists_synonyms(path))
+        and (not place.format.marker or _contains(path, place.format.marker))
     ]
 
 
@@ -43,7 +43,7 @@ def is_ignored(path: Path, ignored: frozenset[Path]) -> bool:
 
 
 def files_below(top: Path, ignored: frozenset[Path]) -> Iterator[Path]:
-    """In a stable order, a folder's own files first. Other projects' folders are passed over."""
+    """Walk `top` in a stable order, files first. Skip other projects' folders."""
     visited = set()
     for name, folders, files in os.walk(top, followlinks=True):
         folder = Path(name)
@@ -68,7 +68,7 @@ def _is_searched(folder: Path, top: Path, ignored: frozenset[Path]) -> bool:
     return not (folder.name.startswith(".") or folder in ignored or folder.is_symlink())
 
 
-def _lists_synonyms(path: Path) -> bool:
+def _contains(path: Path, marker: bytes) -> bool:
     with suppress(OSError):
-        return path.is_file() and b"synonyms::" in path.read_bytes()
+        return path.is_file() and marker in path.read_bytes()
     return False

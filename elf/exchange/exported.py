@@ -1,4 +1,4 @@
-"""What the export formats share."""
+"""The result type and the link check that the exports share."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +14,7 @@ class Exported:
 
 
 def refuse_link(path: Path, shown: str) -> None:
-    """A link in a repository can lead anywhere, and writing a file anew would replace the link."""
+    """Raise for a link: it can lead anywhere, and an atomic write would replace it."""
     if path.is_symlink():
         raise ElfError(
             f"{shown} is a link to {path.readlink()}, and ELF never writes through a link. "

@@ -1,4 +1,4 @@
-"""From the paths that were given, or found, to a reading of each file that should be read."""
+"""Collect and read the files to import, from the given paths or by discovery."""
 
 import os
 from collections import deque
@@ -7,18 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from elf.exchange.discovery import files_below, found_in, ignored_by_git, is_ignored
-from elf.exchange.formats.readers import read
-from elf.exchange.formats.table import (
-    Format,
-    Place,
-    format_by_name,
-    is_local,
-    usual_place,
-)
+from elf.exchange.formats.table import DOCUMENT, FORMATS
 from elf.exchange.ledger import fingerprint
-from elf.exchange.pieces import Reading, Source
+from elf.exchange.reading import InputFile, Place, Reading
+from elf.exchange.recognition import format_by_name, read, usual_place
 from elf.exchange.report import FileReport
-from elf.hosts.instructions import HostFiles
+from elf.hosts.instructions import LoadedInstructions
+from elf.hosts.table import host_named
 from elf.model.entries import GLOBAL, PRIVATE, PROJECT
 from elf.model.errors import ElfError, UsageError
 from elf.model.progress import Progress
@@ -26,10 +21,6 @@ from elf.workspace.home import opencode_config_folder
 from elf.workspace.paths import expanded, is_inside
 from elf.workspace.project import Workspace
 
-# What these hold goes to the journal, or was never in git, so being ignored says nothing.
-_STORES = frozenset(
-    {Format.OPENCODE_ELF, Format.OBSERVATIONS, Format.TERRAPHIM, Format.THESAURUS, Format.HOOKIFY}
-)
 _PERSONAL_FOLDERS = (".claude", ".codex", ".config", ".cursor", ".gemini", ".local", ".opencode")
 
 
@@ -39,12 +30,12 @@ class Gatherer:
         self._root = workspace.root
         self._top = workspace.top
         self._ignored = ignored_by_git(workspace)
-        self._opencode = HostFiles(workspace, "opencode")
+        self._opencode = LoadedInstructions(workspace, host_named("opencode"))
         self._seen: dict[tuple[Path, str], str] = {}
 
     def readings(self, paths: Sequence[Path], progress: Progress) -> list[Reading]:
-        """With no paths, of all that the project has. Included files come last."""
-        queue = deque(sorted(self._sources(paths), key=_order))
+        """Read the paths, or with none, every discovered file. Included files come last."""
+        queue = deque(sorted(self._sources(paths), key=_import_order))
         readings: list[Reading] = []
         while queue:
             source = queue.popleft()
@@ -55,7 +46,7 @@ class Gatherer:
             progress(len(readings), len(readings) + len(queue))
         return readings
 
-    def _sources(self, paths: Sequence[Path]) -> Iterator[Source]:
+    def _sources(self, paths: Sequence[Path]) -> Iterator[InputFile]:
         if not paths:
             yield from map(self._source, found_in(self._root, self._root, self._ignored))
         for path in dict.fromkeys(map(self._located, paths)):
@@ -64,7 +55,7 @@ class Gatherer:
                 continue
             files = found_in(path, Path(path.anchor), self._ignored)
             # A folder that holds no tool's files is taken to be one of documents.
-            suffixes = () if files else (".db", ".jsonl", ".md")
+            suffixes = [each.suffix for each in FORMATS if each.suffix and not files]
             files += [
                 file
                 for file in files_below(path, self._ignored)
@@ -73,7 +64,7 @@ class Gatherer:
             yield from (self._source(file, path) for file in files)
 
     def _located(self, path: Path) -> Path:
-        """From the working directory, or else from the project root. A link stays a link."""
+        """Resolve a path from the working directory or the project root. Keep a final link."""
         for candidate in (expanded(path).absolute(), self._root / path):
             if os.path.isdir(candidate):
                 is_ours = candidate.is_relative_to(self._root) and ".." not in candidate.parts
@@ -82,27 +73,26 @@ class Gatherer:
                 return candidate.parent.resolve() / candidate.name
         raise UsageError(f"There is no file {path}.")
 
-    def _source(self, path: Path, folder: Path | None = None) -> Source:
-        """`folder` is the one that the person named, if it was found through that."""
+    def _source(self, path: Path, folder: Path | None = None) -> InputFile:
+        """Describe a file. `folder` is the named folder that it was found in, if any."""
         if path.is_relative_to(self._root):
             name = self._workspace.shown(path)
-            source = Source(
+            source = InputFile(
                 path=path, name=name, identity=name, place=usual_place(name), boundary=self._top
             )
         else:
-            source = _outside(path, folder or path.parent)
-        if source.origin == PROJECT and any(map(is_local, (path, Path(os.path.realpath(path))))):
+            source = _outside_file(path, folder or path.parent)
+        if source.origin == PROJECT and any(map(_is_local, (path, Path(os.path.realpath(path))))):
             return replace(source, origin=PRIVATE)
         return source
 
-    def _included(self, reading: Reading) -> Iterator[Source]:
+    def _included(self, reading: Reading) -> Iterator[InputFile]:
         parent = reading.source
         for path, activation in reading.included:
             source = self._source(path)
             yield replace(
                 source,
-                place=source.place
-                or Place(Format.MARKDOWN, parent.place.folder if parent.place else ""),
+                place=source.place or Place(DOCUMENT, parent.folder),
                 boundary=parent.boundary,
                 origin=source.origin if parent.origin == PROJECT else parent.origin,
                 named=parent.named and not self._is_personal(source),
@@ -110,29 +100,29 @@ class Gatherer:
                 including=(*parent.including, parent.path),
             )
 
-    def _earlier(self, source: Source) -> str | None:
-        """The name under which this file has been read for the same folder, or for all."""
+    def _read_before(self, source: InputFile) -> str | None:
+        """Return the name under which the file was read for this folder or the whole project."""
         real = Path(os.path.realpath(source.path))
-        return self._seen.get((real, "")) or self._seen.get((real, _folder(source)))
+        return self._seen.get((real, "")) or self._seen.get((real, source.folder))
 
-    def _is_covered(self, included: Source, readings: Sequence[Reading]) -> bool:
-        """A document that rules with different triggers include applies under each of them."""
-        if not (self._earlier(included) and included.inherited):
+    def _is_covered(self, included: InputFile, readings: Sequence[Reading]) -> bool:
+        """Return whether an included file was already read under this trigger or a wider one."""
+        if not (self._read_before(included) and included.inherited):
             return False
-        if included.place and included.place.format is not Format.MARKDOWN:
+        if included.place and included.place.format is not DOCUMENT:
             return True  # a rules file, with a trigger of its own
         wanted = (included.inherited.always, included.inherited.when)
         known = (each.source.inherited for each in readings if each.source.path == included.path)
         return any(not old or old.always or (old.always, old.when) == wanted for old in known)
 
-    def _read(self, source: Source) -> Reading:
-        report = FileReport(source.name, source.place.format if source.place else "")
+    def _read(self, source: InputFile) -> Reading:
+        report = FileReport(source.name, source.place.format.name if source.place else "")
         reading = Reading(source, report)
         if not is_inside(source.path, source.boundary):
             report.account_for_rest("skipped", "a link that leads out of the repository")
             return reading
-        earlier = None if source.including else self._earlier(source)
-        self._seen.setdefault((Path(os.path.realpath(source.path)), _folder(source)), source.name)
+        earlier = None if source.including else self._read_before(source)
+        self._seen.setdefault((Path(os.path.realpath(source.path)), source.folder), source.name)
         try:
             read(reading)
         except (ElfError, OSError) as error:
@@ -149,30 +139,30 @@ class Gatherer:
             report.account_for_rest("left", "personal: `.local` in its name, or ignored by git")
             report.note(f"`elf import {source.name}` imports it all the same, {private}.")
             return Reading(source, report)
-        self._mind_opencode(reading)
+        self._note_if_loaded(reading)
         return reading
 
-    def _is_personal(self, source: Source) -> bool:
-        if source.place and source.place.format in _STORES:
+    def _is_personal(self, source: InputFile) -> bool:
+        if source.place and source.place.format.is_store:
             return False
         # Where git ignores ELF's entries too, importing a file shares nothing.
         hidden = (source.path, self._workspace.entries)
         file, entries = (is_ignored(path, self._ignored) for path in hidden)
         return source.origin == PRIVATE or (file and not entries)
 
-    def _mind_opencode(self, reading: Reading) -> None:
-        """What OpenCode loads is imported too, since teammates' other hosts may not load it."""
+    def _note_if_loaded(self, reading: Reading) -> None:
+        """Note a file that OpenCode loads. It is still imported, for teammates' other hosts."""
         path = reading.source.path
         reading.is_loaded = any(map(path.samefile, self._opencode.paths))
-        if reading.is_loaded and reading.pieces:
+        if reading.is_loaded and reading.passages:
             reading.report.note(
                 f"OpenCode loads this file itself ({path.stat().st_size:,} bytes), so ELF gives "
                 "these entries only to hosts that do not. Delete the text here to finish the move."
             )
 
 
-def _outside(path: Path, folder: Path) -> Source:
-    """A file from the person's own configuration stays theirs. Any other is for this project."""
+def _outside_file(path: Path, folder: Path) -> InputFile:
+    """Describe a file outside the project. One from the person's configuration is global."""
     name, home = path.relative_to(folder).as_posix(), Path.home().resolve()
     place = usual_place(path.as_posix())
     place = place and Place(place.format)
@@ -180,20 +170,20 @@ def _outside(path: Path, folder: Path) -> Source:
     if any(map(path.is_relative_to, personal)) or (place and path.parent == home):
         name = f"~/{path.relative_to(home).as_posix()}" if path.is_relative_to(home) else name
         anywhere = Path(path.anchor)  # dotfiles are often links
-        return Source(
+        return InputFile(
             path=path, name=name, identity=name, place=place, boundary=anywhere, origin=GLOBAL
         )
     identity = f"{name} {fingerprint(path.as_posix())}"  # two such files may have one name
     if (within := usual_place(name)) and place and within.format is place.format:
         place = within  # which knows the folder that a nested file governs
-    return Source(path=path, name=name, identity=identity, place=place, boundary=folder)
+    return InputFile(path=path, name=name, identity=identity, place=place, boundary=folder)
 
 
-def _folder(source: Source) -> str:
-    return source.place.folder if source.place else ""
+def _is_local(path: Path) -> bool:
+    return ".local." in path.name.lower()  # as in CLAUDE.local.md
 
 
-def _order(source: Source) -> tuple[bool, int]:
-    """A file comes before the links to it."""
-    rank = list(Format).index(source.place.format) if source.place else len(Format)
+def _import_order(source: InputFile) -> tuple[bool, int]:
+    """Sort by the table of formats, with a file before the links to it."""
+    rank = FORMATS.index(source.place.format) if source.place else len(FORMATS)
     return source.path.is_symlink(), rank

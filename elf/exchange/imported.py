@@ -1,4 +1,4 @@
-"""Reading the ledger of imports. Hooks do that too, so this module stays light."""
+"""Read the import ledger. Hooks do that too, so this module stays light."""
 
 import json
 from contextlib import suppress
@@ -13,20 +13,20 @@ LEDGER = "imported.json"
 
 
 @dataclass(frozen=True)
-class Imported:
+class LedgerRow:
     source: str  # "" once the text is gone from there
-    key: str  # the fingerprint of the piece's key
+    key: str  # the fingerprint of the passage's key
     entries: dict[str, str]  # each name, with the fingerprint of its file as it was written
 
 
-def read_ledger(path: Path, shown: str) -> dict[str, Imported]:
-    """The pieces, by their fingerprints."""
+def read_ledger(path: Path, shown: str) -> dict[str, LedgerRow]:
+    """Return the ledger's rows, by their passages' fingerprints."""
     if not path.is_file():
         return {}
     try:
         return {
-            mark: Imported(str(piece["source"]), str(piece["key"]), dict(piece["entries"]))
-            for mark, piece in json.loads(path.read_bytes()).items()
+            digest: LedgerRow(str(passage["source"]), str(passage["key"]), dict(passage["entries"]))
+            for digest, passage in json.loads(path.read_bytes()).items()
         }
     except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
         raise ElfError(
@@ -36,13 +36,13 @@ def read_ledger(path: Path, shown: str) -> dict[str, Imported]:
 
 
 def entry_sources(ledger: Path) -> dict[str, str]:
-    """The file that each entry was imported from."""
+    """Map each imported entry's name to the file that it came from."""
     return _entry_sources(ledger, stamp(ledger))
 
 
 @lru_cache(maxsize=4)
 def _entry_sources(ledger: Path, _stamp: str) -> dict[str, str]:
     with suppress(ElfError):  # the next import reports a broken ledger
-        pieces = read_ledger(ledger, LEDGER).values()
-        return {name: piece.source for piece in pieces for name in piece.entries}
+        passages = read_ledger(ledger, LEDGER).values()
+        return {name: passage.source for passage in passages for name in passage.entries}
     return {}

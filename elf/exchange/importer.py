@@ -1,18 +1,18 @@
 """`elf import`: bring in the rules and memories that a team already has."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 
 from elf.compiler.catalog import Catalog
 from elf.exchange.backup import restore
 from elf.exchange.discovery import ignored_by_git, is_ignored
-from elf.exchange.entry_planner import Placer
-from elf.exchange.formats import parts
+from elf.exchange.entry_planner import EntryPlanner
 from elf.exchange.gathering import Gatherer
-from elf.exchange.pieces import Reading, Record
+from elf.exchange.markdown import parts
+from elf.exchange.reading import Reading, Record
 from elf.exchange.recording import JournalImport
-from elf.exchange.report import Report
+from elf.exchange.report import ImportReport, Step
 from elf.learning.search import index_learnings
 from elf.model.entries import GLOBAL, PRIVATE, PROJECT, Memory
 from elf.model.progress import Progress, unreported
@@ -28,11 +28,11 @@ def import_files(
     dry_run: bool = False,
     again: bool = False,
     progress: Progress = unreported,
-) -> Report:
+) -> ImportReport:
     """Import these files and folders, or with none, all that the project has."""
     readings = Gatherer(workspace).readings(paths, progress)
-    report = Report(dry_run, [reading.report for reading in readings])
-    total = sum(len(each.pieces) + len(each.records) + len(each.backed_up) for each in readings)
+    report = ImportReport(dry_run, [reading.report for reading in readings])
+    total = sum(len(each.passages) + len(each.records) + len(each.backed_up) for each in readings)
     done = count(1)
 
     def step() -> None:
@@ -57,13 +57,13 @@ def import_files(
 def _place(
     workspace: Workspace,
     readings: Sequence[Reading],
-    report: Report,
-    step: Callable[[], None],
+    report: ImportReport,
+    step: Step,
     *,
     again: bool,
 ) -> None:
     # A file with no text left in it still has a say on what was imported from it.
-    readings = [each for each in readings if each.pieces or each.report.status == "skipped"]
+    readings = [each for each in readings if each.passages or each.report.status == "skipped"]
     if not readings:
         return
     with Catalog(workspace) as catalog:
@@ -71,27 +71,27 @@ def _place(
     rules = list(rulebook.rules)
     for origin in (PROJECT, GLOBAL):
         if own := [each for each in readings if each.source.origin == origin]:
-            placer = Placer(
+            planner = EntryPlanner(
                 workspace, origin, rulebook.settings, entries, rules, dry_run=report.dry_run
             )
-            placer.place(own, again=again, step=step)
-            report.entries += placer.written
+            planner.place(own, again=again, step=step)
+            report.entries += planner.written
     for reading in readings:
         if reading.source.origin == PRIVATE:
             _keep_private(reading, rulebook.settings.max_item_chars)
 
 
 def _keep_private(reading: Reading, limit: int) -> None:
-    """One person's rules for one project have no folder of their own, so they go to the journal."""
-    for piece in reading.pieces:
-        paths = tuple(glob for when in piece.activation.when for glob in when.paths)
+    """Turn passages into private memories: personal rules for one project have no folder."""
+    for passage in reading.passages:
+        paths = tuple(glob for when in passage.activation.when for glob in when.paths)
         reading.records += (
-            Record((*piece.inherited, *piece.lines), Memory(text=text, paths=paths))
-            for text in parts.split(piece.text, limit)
+            Record((*passage.inherited, *passage.lines), Memory(text=text, paths=paths))
+            for text in parts.split(passage.text, limit)
         )
 
 
-def _advice(workspace: Workspace, report: Report, *, searched: bool) -> list[str]:
+def _advice(workspace: Workspace, report: ImportReport, *, searched: bool) -> list[str]:
     advice = []
     if report.entries and is_ignored(workspace.entries, ignored_by_git(workspace)):
         advice.append(

@@ -1,4 +1,4 @@
-"""What earlier imports brought in, so that editing, moving or deleting an entry is final."""
+"""Record what was imported, so that editing, moving or deleting an entry is final."""
 
 import hashlib
 import json
@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 from elf.compiler.confinement import confined
 from elf.compiler.tree import folder_of
-from elf.exchange.imported import LEDGER, Imported, read_ledger
+from elf.exchange.imported import LEDGER, LedgerRow, read_ledger
 from elf.syntax.encoding import decode
 from elf.workspace.files import write_atomically
 from elf.workspace.project import Workspace
@@ -17,31 +17,31 @@ def fingerprint(*values: object) -> str:
 
 
 class Ledger:
-    """It lies beside the entries and is committed with them, so it holds for the whole team."""
+    """The import ledger. It is committed beside the entries, so it holds for the whole team."""
 
     def __init__(self, workspace: Workspace, origin: str) -> None:
         self._workspace = workspace
         self._origin = origin
         self._folder = folder_of(workspace, origin)
-        self.pieces = read_ledger(self._folder / LEDGER, workspace.shown(self._folder / LEDGER))
-        self._saved = dict(self.pieces)
+        self.passages = read_ledger(self._folder / LEDGER, workspace.shown(self._folder / LEDGER))
+        self._saved = dict(self.passages)
 
     def file_fingerprint(self, name: str) -> str:
         path = self._folder / f"{name}.yaml"
         return fingerprint(decode(path.read_bytes())) if path.is_file() else ""
 
-    def is_untouched(self, imported: Imported) -> bool:
+    def is_untouched(self, imported: LedgerRow) -> bool:
         return all(self.file_fingerprint(name) == was for name, was in imported.entries.items())
 
-    def delete_files(self, imported: Imported) -> None:
+    def delete_files(self, imported: LedgerRow) -> None:
         for name in imported.entries:
             confined(self._workspace, self._origin, self._folder / f"{name}.yaml").unlink()
 
     def save(self) -> None:
-        if self.pieces == self._saved:
+        if self.passages == self._saved:
             return
-        # One line for each piece, grouped by source, so that two branches' imports merge.
-        ordered = sorted(self.pieces.items(), key=lambda item: (item[1].source, item[0]))
-        lines = (f'  "{mark}": {json.dumps(asdict(piece))}' for mark, piece in ordered)
+        # One line for each passage, grouped by source, so that two branches' imports merge.
+        ordered = sorted(self.passages.items(), key=lambda item: (item[1].source, item[0]))
+        lines = (f'  "{digest}": {json.dumps(asdict(passage))}' for digest, passage in ordered)
         path = confined(self._workspace, self._origin, self._folder / LEDGER)
         write_atomically(path, ("{\n" + ",\n".join(lines) + "\n}\n").encode())

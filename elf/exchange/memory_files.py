@@ -1,4 +1,4 @@
-"""One Markdown file for each memory, for reading or for another search tool."""
+"""Export each memory as a Markdown file, for reading or for another search tool."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -30,7 +30,7 @@ def is_exported(lines: Sequence[str]) -> bool:
 def export_memories(
     workspace: Workspace, output: Path | None, *, personal: bool, check: bool
 ) -> Exported:
-    """Files of an earlier export are replaced or deleted. No other file is ever touched."""
+    """Write the files, and delete an earlier export's stale ones. Touch no other file."""
     folder = output or workspace.root / DEFAULT_FOLDER
     refuse_link(folder, workspace.shown(folder))
     wanted = {folder / _file_name(each): _page(each) for each in _memories(workspace, personal)}

@@ -1,13 +1,21 @@
 """Put records into the private journal, once each. The learning package redacts them."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import asdict
 from typing import TypeVar
 
 from elf.exchange.ledger import fingerprint
-from elf.exchange.pieces import Correction, Failure, Lesson, Offer, Reading, Record
+from elf.exchange.reading import (
+    ImportedCorrection,
+    ImportedDraft,
+    ImportedFailure,
+    ImportedLesson,
+    Reading,
+    Record,
+)
+from elf.exchange.report import Step
 from elf.learning.drafts.queue import offer_draft
 from elf.learning.lessons import Lessons
 from elf.model.entries import Memory
@@ -25,7 +33,7 @@ T = TypeVar("T")
 _BATCH = 200  # in one transaction, which a running agent's hooks must wait for
 _REASONS = {
     Observation: "to the private log, until it is `retention_days` old",
-    Offer: "as a draft, out of force until `elf review` accepts it",
+    ImportedDraft: "as a draft, out of force until `elf review` accepts it",
     Memory: "as a private memory",
 }
 
@@ -44,7 +52,7 @@ class JournalImport:
         self._known = imported(journal, workspace.key) if journal.path.exists() else set()
         self.added = 0
 
-    def record(self, reading: Reading, step: Callable[[], None]) -> None:
+    def record(self, reading: Reading, step: Step) -> None:
         for batch in batches(reading.records):
             with nullcontext() if self._dry_run else self._journal.transaction():
                 for record in batch:
@@ -53,8 +61,8 @@ class JournalImport:
 
     def _record(self, reading: Reading, record: Record) -> None:
         lines, value = record
-        mark = fingerprint(asdict(value))
-        if mark in self._known or (isinstance(value, Observation) and self._was_seen(value)):
+        digest = fingerprint(asdict(value))
+        if digest in self._known or (isinstance(value, Observation) and self._is_logged(value)):
             reading.report.account(lines, "unchanged", "imported before")
             return
         if not self._dry_run:
@@ -63,15 +71,15 @@ class JournalImport:
             except UsageError as error:
                 reading.report.account(lines, "skipped", str(error))
                 return
-            mark_imported(self._journal, self._project, mark)
-        self._known.add(mark)
+            mark_imported(self._journal, self._project, digest)
+        self._known.add(digest)
         self.added += 1
         reading.report.account(
             lines, "imported", _REASONS.get(type(value), "as a private learning")
         )
 
-    def _was_seen(self, seen: Observation) -> bool:
-        """ELF's own `observations_file` has the same shape, with times cut to milliseconds."""
+    def _is_logged(self, seen: Observation) -> bool:
+        """Return whether the log has it: ELF's `observations_file` cuts times to milliseconds."""
         return self._journal.path.exists() and any(
             abs(own.at - seen.at) < 0.001 and (own.call, own.text) == (seen.call, seen.text)
             for own in self._observations.since(seen.session, seen.at - 0.001, [seen.type], 10)
@@ -81,7 +89,7 @@ class JournalImport:
         value = record.value
         if isinstance(value, Observation):
             self._observations.add(value)
-        elif isinstance(value, Offer):
+        elif isinstance(value, ImportedDraft):
             offer_draft(self._learnings, value.body, f"Imported from {reading.source.name}.")
         else:
             at = None if isinstance(value, Memory) else value.at
@@ -92,10 +100,12 @@ class JournalImport:
             Usage(self._journal, self._project).count_uses(time.time(), [learned.id])
 
 
-def _learn(lessons: Lessons, value: Failure | Lesson | Correction | Memory) -> Learning | None:
-    if isinstance(value, Lesson):
+def _learn(
+    lessons: Lessons, value: ImportedFailure | ImportedLesson | ImportedCorrection | Memory
+) -> Learning | None:
+    if isinstance(value, ImportedLesson):
         return lessons.note(value.kind, value.text)
-    if isinstance(value, Correction):
+    if isinstance(value, ImportedCorrection):
         type_ = value.type or "other"
         return lessons.correction(value.original, value.corrected, type_, value.context)
     if isinstance(value, Memory):

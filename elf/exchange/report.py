@@ -1,24 +1,19 @@
-"""What became of every line of every file."""
+"""Report what became of every line of every imported file."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, Literal, NamedTuple
 
 # "unchanged" was imported earlier. "left" stays in force where it is, or is not the team's.
 Outcome = Literal["imported", "unchanged", "left", "skipped"]
+Step = Callable[[], None]  # advances the progress bar by one item
 
 
 class Fate(NamedTuple):
     outcome: Outcome
     reason: str = ""
     entries: tuple[str, ...] = ()
-
-
-class Span(NamedTuple):
-    first: int
-    last: int
-    fate: Fate
 
 
 @dataclass
@@ -36,7 +31,7 @@ class FileReport:
     def account(
         self, lines: Iterable[int], outcome: Outcome, reason: str = "", entries: Iterable[str] = ()
     ) -> None:
-        """The first word on a line stands: a heading that several entries repeat counts once."""
+        """Record the lines' outcome. The first one stands, so a repeated heading counts once."""
         fate = Fate(outcome, reason, tuple(entries))
         for line in lines:
             self._fates.setdefault(line, fate)
@@ -45,12 +40,12 @@ class FileReport:
         self.total = self.total or 1  # so that a file that was never read still has a reason
         self.account(range(1, self.total + 1), outcome, reason)
 
-    def otherwise(self, lines: Iterable[int], reason: str) -> None:
-        """These lines are skipped for this reason, unless an entry takes them after all."""
+    def skip_unless_used(self, lines: Iterable[int], reason: str) -> None:
+        """Report these lines as skipped for this reason, unless an entry takes them."""
         self._fallbacks.update(dict.fromkeys(lines, Fate("skipped", reason)))
 
     def layout(self, lines: Iterable[int]) -> None:
-        """Blank lines, rulers and frontmatter share the fate of the text around them."""
+        """Mark blank lines, rulers or frontmatter, which share the outcome of nearby text."""
         self._layout.update(lines)
 
     def note(self, text: str) -> None:
@@ -58,13 +53,13 @@ class FileReport:
             self.notes.append(text)
 
     def fail(self, line: int, cause: str) -> None:
-        """One line cannot be used. The others still can."""
+        """Record an error in one line. The other lines can still be used."""
         self.errors.append(f"{self.unit} {line}: {cause}")
         self.account([line], "skipped", cause)
 
     @property
-    def spans(self) -> list[Span]:
-        """In order, with no gap and no overlap."""
+    def spans(self) -> list[tuple[int, int, Fate]]:
+        """Return the first line, last line and fate of each run, with no gap or overlap."""
         known = {**self._fallbacks, **self._fates}
         text = known.keys() - self._layout or known.keys()
         fate = known[min(text)] if text else Fate("skipped", "there is no text in it")
@@ -73,10 +68,10 @@ class FileReport:
             if line not in self._layout:
                 fate = known.get(line, Fate("skipped", "not understood"))
             fates.append(fate)
-        spans: list[Span] = []
+        spans: list[tuple[int, int, Fate]] = []
         for fate, run in groupby(fates):
-            done = spans[-1].last if spans else 0
-            spans.append(Span(done + 1, done + len(list(run)), fate))
+            done = spans[-1][1] if spans else 0
+            spans.append((done + 1, done + len(list(run)), fate))
         return spans
 
     @property
@@ -103,7 +98,7 @@ class FileReport:
 
 
 @dataclass
-class Report:
+class ImportReport:
     dry_run: bool
     files: list[FileReport] = field(default_factory=list)
     entries: list[str] = field(default_factory=list)  # the ids that were written

@@ -1,4 +1,4 @@
-"""Reading a text file, however it was saved, and making its text safe to keep."""
+"""Read a file's lines, clean their text, and parse JSON lines and times."""
 
 import json
 import re
@@ -20,7 +20,9 @@ _CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]"
 _BINARY = re.compile(r"[\x01-\x08\x0e-\x19\x1c-\x1f]")
 
 
-def read_lines(path: Path, report: FileReport, limit: int) -> list[str]:
+def read_lines(path: Path, report: FileReport) -> list[str]:
+    with path.open("rb") as file:
+        limit = MAX_LOG_BYTES if file.read(1) == b"{" or ".jsonl" in path.name else MAX_RULES_BYTES
     if path.stat().st_size > limit:
         raise ElfError(f"it is larger than the limit of {limit // 10**6} MB")
     data = path.read_bytes()
@@ -39,7 +41,7 @@ def read_lines(path: Path, report: FileReport, limit: int) -> list[str]:
 
 
 def visible(text: str, report: FileReport, row: int | None = None) -> str:
-    """Characters that a reviewer cannot see could still instruct a model."""
+    """Remove invisible and control characters, which could instruct a model unseen."""
     if found := invisible_characters(text):
         line, name = found[0]
         where = f"{report.unit} {row or line}"
@@ -55,7 +57,7 @@ def redacted(text: str, report: FileReport, line: int) -> str:
 
 
 def json_objects(lines: Sequence[str], report: FileReport) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each line's number and object. A bad line is reported, and costs only itself."""
+    """Yield each line's number and object. Report a bad line, and go on."""
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
@@ -71,8 +73,13 @@ def json_objects(lines: Sequence[str], report: FileReport) -> Iterator[tuple[int
             report.fail(number, "not a JSON object")
 
 
-def seconds(value: object) -> float | None:
-    """An ISO time, which is UTC unless it says otherwise, or one in epoch milliseconds."""
+def first_objects(lines: Sequence[str]) -> list[dict[str, Any]]:
+    """Return the objects at the start of a log. A rotated one may begin in mid-line."""
+    return [value for _, value in json_objects(lines[:20], FileReport(""))]
+
+
+def epoch_seconds(value: object) -> float | None:
+    """Parse an ISO time (UTC by default) or epoch seconds or milliseconds, or return None."""
     try:
         if re.fullmatch(r"\d{9,13}(\.\d*)?", text := str(value).strip()):
             at = float(text) / (1000 if float(text) > 1e11 else 1)

@@ -1,4 +1,4 @@
-"""`@file` includes, as Claude Code and Cursor read them."""
+"""Parse `@file` includes, as Claude Code and Cursor read them."""
 
 import os
 import re
@@ -11,13 +11,13 @@ _IN_TEXT = r"`[^`]*`|(?<!\S)@((?:\\ |\S)+?\.(?:mdc?|markdown|txt))(?=[\s.,;:)]|$
 
 
 def sole_include(line: str) -> str | None:
-    """The name in a line that is nothing but an include."""
+    """Return the included name if the line is nothing but an include."""
     found = re.fullmatch(_WHOLE_LINE, line)
     return found[1].replace("\\ ", " ") if found else None
 
 
 def includes_in(line: str) -> list[str]:
-    """The names of the documents that a line includes, also in mid-sentence."""
+    """Return the names of the documents that a line includes, also in mid-sentence."""
     if "@" not in line:
         return []
     if name := sole_include(line):
@@ -26,7 +26,7 @@ def includes_in(line: str) -> list[str]:
 
 
 def locate(name: str, including: Path, root: Path) -> Path | None:
-    """The file that is meant, which may lie outside `root`. None if there is none."""
+    """Return the included file, which may lie outside `root`, or None."""
     name = os.path.expanduser(name)
     candidates = (os.path.normpath(folder / name) for folder in (including.parent, root))
     return next((Path(path) for path in candidates if os.path.isfile(path)), None)

@@ -1,4 +1,4 @@
-"""JSON with comments and trailing commas: read with its lines, and edited by byte spans."""
+"""Parse JSON with comments and trailing commas, and edit it by byte spans."""
 
 import codecs
 import json
@@ -38,7 +38,7 @@ class Jsonc:
         self._newline = b"\r\n" if b"\r\n" in data else b"\n"
 
     def get(self, *path: str | int) -> Any:
-        """The value at `path`, or None."""
+        """Return the value at `path`, or None."""
         value: Any = self.value
         try:
             for step in path:
@@ -86,7 +86,7 @@ class Jsonc:
         return Jsonc(before.rstrip() + after, self.file)
 
     def has_comments(self, *path: str | int) -> bool:
-        """Whether there is one inside the item at `path`; without a path, anywhere."""
+        """Return whether the item at `path`, or else the whole file, has a comment."""
         span = slice(*self._item(path).byte_range) if path else slice(None)
         return self.data[span].removeprefix(codecs.BOM_UTF8).split() != self._code[span].split()
 
@@ -95,7 +95,7 @@ class Jsonc:
         return not path or (isinstance(parent, dict) and path[-1] in parent)
 
     def _item(self, path: KeyPath) -> Node:
-        """An array's item or an object's pair. Of two equal keys the last counts, as in JSON."""
+        """Return the array item or object pair at `path`. Of equal keys, the last wins."""
         node = self._tree.root_node.named_children[0]
         for step in path:
             children = _value(node).named_children

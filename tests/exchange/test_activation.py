@@ -2,7 +2,8 @@
 
 import pytest
 
-from elf.hosts.instructions import HostFiles
+from elf.hosts.instructions import LoadedInstructions
+from elf.hosts.table import host_named
 
 CURSOR = ".cursor/rules/deep/style.mdc"
 COPILOT = ".github/instructions/style.instructions.md"
@@ -138,8 +139,8 @@ def test_files_that_opencode_is_configured_to_load_are_held_back(project, run_im
 
     (text,) = run_import().texts
 
-    assert HostFiles(project.workspace, "opencode-2").hold(text)
-    assert not HostFiles(project.workspace, "claude").hold(text)
+    assert LoadedInstructions(project.workspace, host_named("opencode-2")).contains(text)
+    assert not LoadedInstructions(project.workspace, host_named("claude")).contains(text)
 
 
 def test_an_included_document_keeps_the_trigger_of_each_rule_that_includes_it(project, run_import):

@@ -6,14 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from elf.exchange.formats.markdown import Line
-from elf.exchange.formats.parts import split
-from elf.exchange.formats.sections import sections_of
+from elf.exchange.markdown.blocks import numbered
+from elf.exchange.markdown.parts import split
+from elf.exchange.markdown.sections import sections_of
 from elf.exchange.report import FileReport
 
 
 def sections(text):
-    lines = [Line(*numbered) for numbered in enumerate(text.split("\n"), 1)]
+    lines = numbered(text.split("\n"))
     return [section.text for section in sections_of(lines, FileReport("f", total=len(lines)))]
 
 

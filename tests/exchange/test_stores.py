@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from elf.exchange.formats.patterns import path_globs, spellings
+from elf.exchange.patterns import expansions, path_globs
 from elf.policy.globs import matches
 from elf.store.journal import Journal
 from elf.store.learnings import Learnings
@@ -229,6 +229,6 @@ def test_a_hookify_rule_that_has_no_trigger_in_elf_says_why(project, frontmatter
     ],
 )
 def test_a_path_regex_and_its_globs_agree(pattern, path, expected):
-    globs = [glob for spelling in spellings(pattern) for glob in path_globs(spelling)]
+    globs = [glob for expansion in expansions(pattern) for glob in path_globs(expansion)]
 
     assert any(matches(glob, path) for glob in globs) is expected

@@ -6,14 +6,22 @@ import click
 
 from elf.cli.options import json_option, pass_workspace
 from elf.cli.output import print_json, progress_bar, say
-from elf.exchange.report import FileReport, Outcome, Report
+from elf.exchange.report import FileReport, ImportReport, Outcome
 from elf.workspace.project import Workspace
 
 _MOST_SPANS = 500  # of one file; past that, as in a log, they are counted by reason
 _MOST_ERRORS = 5
 
 
-@click.command()
+class _Command(click.Command):
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        from elf.exchange.formats.table import TITLES  # too slow for `elf --help`
+
+        with formatter.section("Formats"):
+            formatter.write_text(f"{TITLES}.")
+
+
+@click.command(cls=_Command)
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(path_type=Path))
 @click.option("--dry-run", is_flag=True, help="Report what would happen, and write nothing.")
 @click.option("--again", is_flag=True, help="Also import what you have since edited or removed.")
@@ -24,9 +32,8 @@ def command(
 ) -> None:
     """Bring in the rules and memories that you already have.
 
-    Reads AGENTS.md and CLAUDE.md; Cursor, Copilot, Claude Code and opencode-rules files; the
-    stores of opencode-elf, opencode-learning and Terraphim; and ELF's own backups. With no PATH it
-    finds what the project has. Originals are never changed, and nothing is imported twice.
+    With no PATH it finds what the project has. Originals are never changed, and nothing is
+    imported twice.
 
     \b
     Examples:
@@ -70,7 +77,7 @@ def _print_file(file: FileReport) -> None:
     say()
 
 
-def _print_summary(report: Report) -> None:
+def _print_summary(report: ImportReport) -> None:
     if not report.files:
         say("Found nothing to import. To import another file, name it: elf import PATH")
     elif report.entries or report.records:

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from itertools import takewhile
 from typing import Any
 
-from elf.exchange.formats.frontmatter import Frontmatter, read_frontmatter
-from elf.exchange.formats.markdown import Line, joined
-from elf.exchange.formats.patterns import path_globs, spellings
-from elf.exchange.formats.visible import visible_lines
-from elf.exchange.pieces import Offer, Reading, Record
+from elf.exchange.markdown.blocks import joined, numbered
+from elf.exchange.markdown.frontmatter import Frontmatter, read_frontmatter
+from elf.exchange.markdown.visible import visible_lines
+from elf.exchange.patterns import expansions, path_globs
+from elf.exchange.reading import ImportedDraft, Reading, Record
 from elf.exchange.text import redacted
 from elf.model.actions import Action
 from elf.model.entries import PROJECT, Guard, Heuristic, Memory, When
@@ -22,13 +22,13 @@ _LONGEST_PATTERN = 500
 
 
 class _UntranslatableError(ElfError):
-    """The message says what ELF's triggers cannot express."""
+    """ELF's triggers cannot express the rule. The message says why."""
 
 
-def read_hookify(reading: Reading, lines: Sequence[str]) -> None:
+def read(reading: Reading, lines: Sequence[str]) -> None:
     report = reading.report
     frontmatter = read_frontmatter(lines, verbatim=True)
-    body = [Line(*numbered) for numbered in enumerate(lines, 1)][frontmatter.end :]
+    body = numbered(lines)[frontmatter.end :]
     if frontmatter.flag("enabled") is False:
         report.account_for_rest("skipped", "it is switched off (`enabled: false`)")
         return
@@ -36,7 +36,7 @@ def read_hookify(reading: Reading, lines: Sequence[str]) -> None:
     if not (text := text or frontmatter.text("name")):
         raise ElfError("it has neither a message nor a name")
     try:
-        reading.records.append(Record(reading.all_lines, Offer(_entry(text, frontmatter))))
+        reading.records.append(Record(reading.all_lines, ImportedDraft(_entry(text, frontmatter))))
     except _UntranslatableError as cause:
         report.note(f"It has no draft, since {cause}. Its message is kept as a private memory.")
         reading.records.append(Record(reading.all_lines, Memory(text=text)))
@@ -48,7 +48,7 @@ def _entry(text: str, frontmatter: Frontmatter) -> Guard | Heuristic:
     if field in ("user_prompt", "prompt"):
         entry = Heuristic(text=text, when=(When(prompt=(pattern,)),))
     elif field in ("command", "file_path"):
-        literals = spellings(pattern) if len(pattern) < _LONGEST_PATTERN else None
+        literals = expansions(pattern) if len(pattern) < _LONGEST_PATTERN else None
         if not literals:
             raise _UntranslatableError(f"the regex `{pattern}` is more than plain words")
         if field == "command":
@@ -65,7 +65,7 @@ def _entry(text: str, frontmatter: Frontmatter) -> Guard | Heuristic:
 
 
 def _condition(frontmatter: Frontmatter) -> tuple[str, str]:
-    """The field that the rule looks at, and a regex for it."""
+    """Return the field that the rule looks at, and a regex for it."""
     event = frontmatter.text("event").lower()
     listed = frontmatter.get("conditions") or [
         {"field": _DEFAULT_FIELDS.get(event, event), "pattern": frontmatter.text("pattern")}
@@ -81,15 +81,15 @@ def _condition(frontmatter: Frontmatter) -> tuple[str, str]:
     return condition.get("field", ""), pattern
 
 
-def _command_trigger(spelling: str) -> When:
-    """`git push *--force` is the command `git push` with a flag."""
-    start, _, later = spelling.strip("^$* ").partition("*")
+def _command_trigger(expansion: str) -> When:
+    """Convert text such as `git push *--force` to a command trigger with its flags."""
+    start, _, later = expansion.strip("^$* ").partition("*")
     leading = list(takewhile(lambda word: not word.startswith("-"), start.split()))
     rest = [*start.split()[len(leading) :], *later.replace("*", " ").split()]
     flags = [word for word in rest if word.startswith("-")]
     arguments = [word for word in rest if word not in flags]
     if len(arguments) > 1 or not (leading and re.fullmatch(r"\w[\w.-]*", leading[0])):
-        raise _UntranslatableError(f"`{spelling}` is not the start of one command")
+        raise _UntranslatableError(f"`{expansion}` is not the start of one command")
     return When(
         command=(" ".join(leading),),
         all_flags=tuple((flag,) for flag in flags),

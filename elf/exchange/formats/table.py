@@ -1,101 +1,65 @@
-"""The kinds of file that can be imported, and how their names tell them apart."""
+"""The table of import formats. Discovery, recognition, reports and help derive from it."""
 
-import re
-from enum import StrEnum
-from pathlib import PurePath, PurePosixPath
-from typing import NamedTuple
-
-
-class Format(StrEnum):
-    """In the order of import, so that a generator's source comes before its copies."""
-
-    BACKUP = "elf-backup"
-    RULER = "ruler"
-    RULESYNC = "rulesync"
-    AGENTS = "agents-md"
-    CLAUDE = "claude-md"
-    CLAUDE_RULE = "claude-rule"
-    OPENCODE_RULE = "opencode-rule"
-    CURSOR = "cursor"
-    COPILOT = "copilot"
-    AGENT_RULE = "agent-rule"
-    PLAIN = "plain-rules"  # one file with no conditions, such as .cursorrules
-    MARKDOWN = "markdown"
-    HOOKIFY = "hookify"
-    OPENCODE_ELF = "opencode-elf"
-    OBSERVATIONS = "opencode-learning"
-    TERRAPHIM = "terraphim"
-    THESAURUS = "terraphim-thesaurus"
-
-
-GENERATOR_SOURCES = frozenset({Format.RULER, Format.RULESYNC})
-
-# Each is matched against the end of a path; what comes before is the folder that it governs.
-_PLACES = (
-    (Format.RULER, r"\.ruler/(?!skills/|agents/).+\.md"),
-    (Format.RULESYNC, r"\.rulesync/rules/.+\.md"),
-    (Format.HOOKIFY, r"\.claude/hookify\.[^/]+\.local\.md"),
-    (Format.CLAUDE_RULE, r"\.claude/rules/.+\.md"),
-    (Format.OPENCODE_RULE, r"\.opencode/rules(/.+\.mdc?)?"),
-    (Format.CURSOR, r"\.cursor/rules/.+\.mdc?"),
-    (Format.COPILOT, r"\.github/instructions/.+\.md"),
-    (Format.AGENT_RULE, r"\.(agents?|windsurf)/rules/.+\.md"),
-    (Format.PLAIN, r"\.(cursor|windsurf|cline)rules|\.cursor/rules"),
-    (Format.PLAIN, r"\.github/copilot-instructions\.md"),
-    (Format.OPENCODE_ELF, r"\.opencode/elf/memory\.db"),
-    (Format.OBSERVATIONS, r"\.opencode/learning/observations[^/]*\.jsonl(\.\d+)?"),
-    (Format.TERRAPHIM, r"\.?terraphim/learnings/(learning|correction)-[^/]+\.md"),
-    (Format.THESAURUS, r"(\.terraphim|docs/src/kg)/.+\.md"),
-    (Format.CLAUDE, r"(\.claude/)?claude(\.local)?\.md"),
-    (Format.AGENTS, r"agents(\.local)?\.md"),
+from elf.exchange.formats import (
+    agent_rules,
+    backup,
+    claude_rules,
+    copilot,
+    cursor,
+    document,
+    hookify,
+    opencode_elf,
+    opencode_learning,
+    opencode_rules,
+    rulesync,
+    terraphim,
 )
-# For a file that has been taken out of its usual folder.
-_NAMES = (
-    (Format.HOOKIFY, r"hookify\..+\.md"),
-    (Format.COPILOT, r".+\.instructions\.md"),
-    (Format.PLAIN, r"copilot-instructions\.md|gemini\.md|.*\.cursorrules"),
-    (Format.CURSOR, r".+\.mdc"),
-)
+from elf.exchange.markdown.rules import rules_reader
+from elf.exchange.reading import Format
 
-# The hidden folders that the places above lie in.
-TOOL_FOLDERS = frozenset(
-    f".{name}"
-    for name in (
-        *("agent", "agents", "claude", "cursor", "github"),
-        *("opencode", "ruler", "rulesync", "terraphim", "windsurf"),
-    )
-)
-
-
-class Place(NamedTuple):
-    format: Format
-    folder: str = ""  # the folder that the file governs, unless that is the whole project
-
-
-def _compile_places() -> re.Pattern[str]:
-    # The shortest folder wins, so that .ruler/AGENTS.md is Ruler's.
-    choices = "|".join(f"(?P<p{index}>{place[1]})" for index, place in enumerate(_PLACES))
-    return re.compile(f"(?P<folder>(?:[^/]*/)*?)(?:{choices})", re.I)
-
-
-_PLACE = _compile_places()
-
-
-def usual_place(name: str) -> Place | None:
-    """What a file is, if it lies where its tool looks for it."""
-    found = _PLACE.fullmatch(name)
-    if not found or not found.lastgroup:
-        return None
-    format_, folder = _PLACES[int(found.lastgroup[1:])][0], found["folder"].rstrip("/")
-    # docs/agents.md is a page about agents, and no tool reads it.
-    is_page = format_ in (Format.AGENTS, Format.CLAUDE) and PurePosixPath(name).name.islower()
-    return None if is_page and folder else Place(format_, folder)
-
-
-def format_by_name(name: str) -> Format | None:
-    return next((format_ for format_, form in _NAMES if re.fullmatch(form, name, re.I)), None)
-
-
-def is_local(path: PurePath) -> bool:
-    """Whether its name marks it as one person's, as CLAUDE.local.md does."""
-    return ".local." in path.name.lower()
+# In the order of import, so that a generator's source comes before its copies.
+# When a file is being identified, the first match wins.
+FORMATS = (
+    Format("elf-backup", "ELF's backups", backup.read,
+           recognises=backup.recognises, content="log", suffix=".jsonl"),
+    Format("ruler", "Ruler", rules_reader(),
+           {".ruler": r"(?!skills/|agents/).+\.md"}, is_generator_source=True),
+    Format("rulesync", "rulesync", rules_reader(rulesync.activation),
+           {".rulesync": r"rules/.+\.md"}, is_generator_source=True),
+    Format("agents-md", "AGENTS.md", rules_reader(),
+           {"": r"agents(\.local)?\.md"}, is_capitalised=True),
+    Format("claude-md", "CLAUDE.md", rules_reader(mentions=True),
+           dict.fromkeys(("", ".claude"), r"claude(\.local)?\.md"), is_capitalised=True),
+    Format("claude-rule", "Claude Code's rules", rules_reader(claude_rules.activation),
+           {".claude": r"rules/.+\.md"}),
+    Format("opencode-rule", "opencode-rules", rules_reader(opencode_rules.activation),
+           {".opencode": r"rules(/.+\.mdc?)?"}),
+    Format("cursor", "Cursor", rules_reader(cursor.activation),
+           {".cursor": r"rules/.+\.mdc?"}, file_name=r".+\.mdc"),
+    Format("copilot", "Copilot", rules_reader(copilot.activation),
+           {".github": r"instructions/.+\.md"}, file_name=r".+\.instructions\.md"),
+    Format("agent-rule", "Windsurf and .agent/rules", rules_reader(agent_rules.activation),
+           dict.fromkeys((".agent", ".agents", ".windsurf"), r"rules/.+\.md")),
+    Format("plain-rules", ".cursorrules and its like", rules_reader(),
+           {"": r"\.(cursor|windsurf|cline)rules", ".cursor": "rules",
+            ".github": r"copilot-instructions\.md"},
+           file_name=r"copilot-instructions\.md|gemini\.md|.*\.cursorrules"),
+    Format("hookify", "hookify", hookify.read,
+           {".claude": r"hookify\.[^/]+\.local\.md"}, file_name=r"hookify\..+\.md", is_store=True),
+    Format("opencode-elf", "opencode-elf", opencode_elf.read,
+           {".opencode": r"elf/memory\.db"},
+           recognises=opencode_elf.recognises, content="database", suffix=".db", is_store=True),
+    Format("opencode-learning", "opencode-learning", opencode_learning.read,
+           {".opencode": r"learning/observations[^/]*\.jsonl(\.\d+)?"},
+           recognises=opencode_learning.recognises, content="log", suffix=".jsonl", is_store=True),
+    Format("terraphim", "Terraphim's learnings", terraphim.read_learning,
+           dict.fromkeys((".terraphim", "terraphim"), r"learnings/(learning|correction)-[^/]+\.md"),
+           recognises=terraphim.is_learning, is_store=True),
+    Format("terraphim-thesaurus", "Terraphim's thesaurus", terraphim.read_concept,
+           dict.fromkeys((".terraphim", "docs/src/kg"), r".+\.md"),
+           recognises=terraphim.is_concept, marker=b"synonyms::", is_store=True),
+    Format("markdown", "any other Markdown", rules_reader(document.activation),
+           recognises=document.recognises, suffix=".md"),
+)  # fmt: skip
+DOCUMENT = FORMATS[-1]  # also reads the files that rules include
+TITLES = ", ".join(each.title for each in FORMATS)

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
-from elf.exchange.formats.frontmatter import read_frontmatter
-from elf.exchange.pieces import Correction, Failure, Offer, Reading, Record
-from elf.exchange.text import seconds
+from elf.exchange.formats import document
+from elf.exchange.markdown.frontmatter import read_frontmatter
+from elf.exchange.reading import ImportedCorrection, ImportedDraft, ImportedFailure, Reading, Record
+from elf.exchange.text import epoch_seconds
 from elf.model.entries import PROJECT, Rewrite
 from elf.model.errors import ElfError
 from elf.policy.validity import faults
@@ -24,16 +26,14 @@ _PROGRAMS = re.compile(
 )
 
 
-def is_learning(lines: Sequence[str]) -> bool:
+def is_learning(path: Path, lines: Sequence[str]) -> bool:
     head = "\n".join(lines[:40])
-    return bool(
-        head.lstrip().startswith("---")
-        and re.search(r"^(exit_code:|captured_at:|type: *correction)", head, re.M)
-    )
+    has_key = bool(re.search(r"^(exit_code:|captured_at:|type: *correction)", head, re.M))
+    return document.recognises(path, lines) and head.lstrip().startswith("---") and has_key
 
 
-def is_concept(lines: Sequence[str]) -> bool:
-    return _SYNONYMS.search("\n".join(lines)) is not None
+def is_concept(path: Path, lines: Sequence[str]) -> bool:
+    return document.recognises(path, lines) and bool(_SYNONYMS.search("\n".join(lines)))
 
 
 def read_learning(reading: Reading, lines: Sequence[str]) -> None:
@@ -41,12 +41,12 @@ def read_learning(reading: Reading, lines: Sequence[str]) -> None:
     # Error output is not escaped, so it can close its own fence: a Markdown parser would be misled.
     _, *split = _SECTION.split("\n".join(lines[frontmatter.end :]))
     sections = dict(zip(split[::2], map(_unquoted, split[1::2]), strict=True))
-    at = seconds(frontmatter.text("captured_at"))
-    value: Correction | Failure
+    at = epoch_seconds(frontmatter.text("captured_at"))
+    value: ImportedCorrection | ImportedFailure
     if frontmatter.text("type") == "correction":
         if not (sections.get("Original") and sections.get("Corrected")):
             raise ElfError("it lacks an Original or a Corrected section. Is the file truncated?")
-        value = Correction(
+        value = ImportedCorrection(
             original=sections["Original"],
             corrected=sections["Corrected"],
             type=frontmatter.text("correction_type"),
@@ -55,7 +55,7 @@ def read_learning(reading: Reading, lines: Sequence[str]) -> None:
         )
     elif command := sections.get("Command") or frontmatter.text("command"):
         code = frontmatter.text("exit_code")
-        value = Failure(
+        value = ImportedFailure(
             command=command,
             error=sections.get("Error Output", ""),
             exit_code=int(code) if re.fullmatch(r"-?\d{1,9}", code) else None,
@@ -78,7 +78,7 @@ def read_concept(reading: Reading, lines: Sequence[str]) -> None:
     if fault := next(faults(rewrite, PROJECT), None):
         reading.report.account_for_rest("skipped", f"it makes no rewrite: {fault.message}")
     else:
-        reading.records.append(Record(reading.all_lines, Offer(rewrite)))
+        reading.records.append(Record(reading.all_lines, ImportedDraft(rewrite)))
 
 
 def _unquoted(section: str) -> str:

@@ -1,4 +1,4 @@
-"""Checks on files as files: where they lie, and what their raw text holds."""
+"""Check the entry files' locations, names and raw text."""
 
 import os
 import re

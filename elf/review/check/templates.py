@@ -1,4 +1,4 @@
-"""Template overrides that do not parse. Nothing in them is run."""
+"""Check that template overrides parse. Nothing in them is run."""
 
 from collections.abc import Iterator
 from contextlib import suppress

@@ -20,7 +20,7 @@ def encoding_problems(data: bytes, file: str) -> Iterator[Problem]:
 
 
 def text_problems(text: str, file: str) -> Iterator[Problem]:
-    """Comments count too. A message never repeats the secret."""
+    """Report secrets and invisible characters, in comments too. Never repeat a secret."""
     lines, line, position = text.split("\n"), 1, 0
     for secret in find_secrets(text):
         line, position = line + text.count("\n", position, secret.start), secret.start
@@ -37,7 +37,7 @@ def text_problems(text: str, file: str) -> Iterator[Problem]:
 
 
 def _escaped(text: str, file: str) -> Iterator[tuple[int, str]]:
-    """Invisible characters that are written as escapes, in double quotes."""
+    """Yield the invisible characters that are written as escapes, in double quotes."""
     if re.search(r"\\[uUxLP]", text):
         for part in read_yaml(text.encode(), file).walk():
             if isinstance(part.content, str):

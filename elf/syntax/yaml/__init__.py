@@ -1,1 +1,1 @@
-"""YAML as people save it: read with lines and causes, and edited without loss."""
+"""Read YAML with line numbers and clear errors, and edit it without loss."""

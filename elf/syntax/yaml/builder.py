@@ -34,7 +34,7 @@ class _Anchor:
 
 
 class Builder:
-    """Reads one stream of events."""
+    """Builds documents from one stream of parse events."""
 
     def __init__(self, stream: Iterable[Any], text: str, file: str, first_line: int) -> None:
         self._events = iter(stream)

@@ -1,4 +1,4 @@
-"""YAML as it was written: every scalar a string, every part with its line and its problems."""
+"""A YAML tree in which every scalar is a string, and every node has its line and problems."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -13,7 +13,7 @@ CUT_TEXT = "cut-text"  # the one error after which the value is still known
 
 @lru_cache(maxsize=1024)
 def fold(word: str) -> str:
-    """What `max_chars`, `maxChars` and `Max-Chars` have in common."""
+    """Normalise a key, so that `max_chars`, `maxChars` and `Max-Chars` are equal."""
     return re.sub(r"[\s_-]", "", word).casefold()
 
 
@@ -28,7 +28,7 @@ class Document:
 
     @classmethod
     def of(cls, data: object, file: str, line: int = 1) -> "Document":
-        """Plain data, such as JSON, as a document."""
+        """Build a document from plain data, such as JSON."""
         if isinstance(data, Mapping):
             return cls(file, line, {str(k): cls.of(v, file, line) for k, v in data.items()})
         if isinstance(data, list | tuple):
@@ -43,12 +43,12 @@ class Document:
 
     @property
     def items(self) -> "list[Document]":
-        """Those of a list. Anything else stands for a list of itself."""
+        """Return a list's items. Anything else counts as a list of itself."""
         return self.content if isinstance(self.content, list) else [self]
 
     @property
     def data(self) -> Any:
-        """The content as plain strings, lists and dicts."""
+        """Return the content as plain strings, lists and dicts."""
         if isinstance(self.content, dict):
             return {key: part.data for key, part in self.content.items()}
         if isinstance(self.content, list):
@@ -57,7 +57,7 @@ class Document:
 
     @property
     def problems(self) -> list[Problem]:
-        """What the reader found in this part and those inside it."""
+        """Return the problems of this part and of those inside it."""
         return [problem for part in self.walk() for problem in part.own_problems]
 
     def walk(self) -> Iterator["Document"]:
@@ -67,7 +67,7 @@ class Document:
                 yield from part.walk()
 
     def get(self, key: str | int) -> "Document | None":
-        """The part under a key, however it is spelt, or at an index."""
+        """Return the part under a key, however it is spelt, or at an index."""
         if isinstance(self.content, dict) and isinstance(key, str):
             return next((part for k, part in self.content.items() if fold(k) == fold(key)), None)
         if isinstance(self.content, list) and isinstance(key, int) and key < len(self.content):
@@ -75,31 +75,23 @@ class Document:
         return None
 
     def nearest(self, *path: str | int) -> "Document":
-        """The part at `path`, passing over steps such as the index of a list written bare."""
+        """Return the part at `path`. Skip missing steps, such as the index of a bare item."""
         part = self
         for step in path:
             part = part.get(step) or part
         return part
 
     def problem(
-        self,
-        code: str,
-        message: str,
-        suggestion: str = "",
-        severity: Severity = "error",
+        self, code: str, message: str, suggestion: str = "", severity: Severity = "error"
     ) -> Problem:
         return Problem(self.file, self.line, code, message, suggestion, severity)
 
     def report(
-        self,
-        code: str,
-        message: str,
-        suggestion: str,
-        severity: Severity = "error",
+        self, code: str, message: str, suggestion: str, severity: Severity = "error"
     ) -> None:
         self.own_problems += (self.problem(code, message, suggestion, severity),)
 
 
 def is_fatal(problem: Problem) -> bool:
-    """Whether the part that has this problem cannot be used."""
+    """Return whether the problem makes its part unusable."""
     return problem.severity == "error" and problem.code != CUT_TEXT

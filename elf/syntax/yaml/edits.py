@@ -21,7 +21,7 @@ def saved_like(original: bytes, text: str) -> bytes:
 
 
 def without_item(data: bytes, index: int) -> Iterator[bytes]:
-    """Ways to drop an item of a list file, gentlest first. The caller checks each one."""
+    """Yield the file without a list item, least changed first. The caller checks each one."""
     items = read_yaml(data, "").content
     assert isinstance(items, list)
     saved = SavedText.of(data)
@@ -38,18 +38,18 @@ def without_item(data: bytes, index: int) -> Iterator[bytes]:
 
 
 def _opening_line(lines: list[str], first_key: int) -> int:
-    """An item's dash may stand alone, above its first key."""
+    """Return an item's first line. Its dash may stand alone, above its first key."""
     return first_key - 1 if first_key and lines[first_key - 1].strip() == "-" else first_key
 
 
 def _follows_item(line: str, opening: str) -> bool:
-    """A blank line, a separator, or a comment that is not indented into the item."""
+    """Return whether a line is blank, a separator, or a comment outside the item."""
     outside = len(line) - len(line.lstrip()) <= len(opening) - len(opening.lstrip())
     return not line.strip() or (outside and line.lstrip().startswith(("#", "---", "...", "]")))
 
 
 def _rewritten_without(text: str, index: int) -> str:
-    """For a list on one line, or an item whose anchor the others use."""
+    """Dump the list anew without an item. This suits a one-line list, or a shared anchor."""
     yaml, stream = emitter(), io.StringIO()
     yaml.indent(mapping=2, sequence=2, offset=0)
     try:

@@ -3,11 +3,9 @@
 import errno
 import re
 import stat
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.cyaml import CParser  # type: ignore[attr-defined]
@@ -28,7 +26,7 @@ _FIRST_CONTENT = re.compile(r"^( *)(?!#|---|%|<<<)(\S)", re.M)
 
 
 def read_file(path: Path) -> bytes:
-    """No more than the reader needs in order to refuse a file that is too large."""
+    """Read a regular file, up to one byte past the size limit."""
     status = path.stat()
     if not stat.S_ISREG(status.st_mode):  # a pipe or a device would never end
         raise OSError(errno.EINVAL, "it is not a regular file", str(path))
@@ -37,7 +35,7 @@ def read_file(path: Path) -> bytes:
 
 
 def read_yaml(data: bytes, file: str) -> Document:
-    """The file's content. Several documents in one file become one list."""
+    """Parse a file. Several documents in one file become one list."""
     if len(data) > MAX_FILE_BYTES:
         message = f"The file is larger than the limit of {MAX_FILE_BYTES // 10**6} MB."
         return Document.unreadable(Problem(file, 1, "too-large", message, "Split it."))
@@ -46,9 +44,9 @@ def read_yaml(data: bytes, file: str) -> Document:
         text = _TAB_ONLY_LINE.sub("", text)
     try:
         unmerged = conflicts(text)
-        whole = _conflicted(file, unmerged[0]) if unmerged else _read(text, file, 1)
+        whole = _conflict_error(file, unmerged[0]) if unmerged else _read(text, file, 1)
         if whole.content is None and whole.own_problems:
-            return _salvage(text, file, unmerged) or whole
+            return _read_items(text, file, unmerged) or whole
     except LimitError as limit:
         return Document.unreadable(limit.problem)
     return whole
@@ -56,9 +54,9 @@ def read_yaml(data: bytes, file: str) -> Document:
 
 def _read(text: str, file: str, first_line: int) -> Document:
     try:
-        documents = Builder(_fast_events(text), text, file, first_line).documents()
+        documents = Builder(iter(CParser(text).get_event, None), text, file, first_line).documents()
     except (YAMLError, ValueError) as error:
-        documents = _retry(text, file, first_line)
+        documents = _read_as_yaml_1_2(text, file, first_line)
         if not documents:
             return Document.unreadable(syntax_problem(error, text, file, first_line))
     documents = [each for each in documents if each.content != "" or each.own_problems]
@@ -67,12 +65,8 @@ def _read(text: str, file: str, first_line: int) -> Document:
     return documents[0] if documents else Document(file, first_line)
 
 
-def _fast_events(text: str) -> Iterator[Any]:
-    return iter(CParser(text).get_event, None)
-
-
-def _retry(text: str, file: str, first_line: int) -> list[Document]:
-    """The C parser knows only YAML 1.1, and rejects `[npm run test:unit]` and `[why?]`."""
+def _read_as_yaml_1_2(text: str, file: str, first_line: int) -> list[Document]:
+    """Parse in pure Python. The C parser knows only YAML 1.1, and rejects `[a:b]` and `[why?]`."""
     if len(text) > _MAX_RETRIED_CHARS:
         return []
     try:
@@ -82,7 +76,7 @@ def _retry(text: str, file: str, first_line: int) -> list[Document]:
         return []
 
 
-def _salvage(text: str, file: str, unmerged: list[range]) -> Document | None:
+def _read_items(text: str, file: str, unmerged: list[range]) -> Document | None:
     """Read the items of a broken list one by one, so that a slip costs only its own entry."""
     first = _FIRST_CONTENT.search(text)
     item = f"|{first[1]}-" if first and first[2] == "-" else ""
@@ -96,7 +90,7 @@ def _salvage(text: str, file: str, unmerged: list[range]) -> Document | None:
     for start, end in pairwise([*starts, len(lines)]):
         conflict = next(filter(None, map(conflict_at.get, range(start + 1, end + 1))), None)
         part = "\n".join(lines[start:end]) + "\n"
-        piece = _conflicted(file, conflict) if conflict else _read(part, file, start + 1)
+        piece = _conflict_error(file, conflict) if conflict else _read(part, file, start + 1)
         if piece.content is not None:
             pieces.append(piece)
         elif piece.own_problems:
@@ -110,7 +104,7 @@ def _joined(file: str, documents: list[Document]) -> Document:
     return Document(file, 1, [item for each in documents for item in each.items])
 
 
-def _conflicted(file: str, lines: range) -> Document:
+def _conflict_error(file: str, lines: range) -> Document:
     message = "The file has git's merge conflict markers in it."
     advice = "Resolve the conflict, and delete the <<<<<<<, ======= and >>>>>>> lines."
     return Document.unreadable(Problem(file, lines.start, "merge-conflict", message, advice))

@@ -1,4 +1,4 @@
-"""Scalars that are valid YAML but do not say what their author meant."""
+"""Read scalars, and report those that are valid YAML but not what their author meant."""
 
 import re
 from typing import Any

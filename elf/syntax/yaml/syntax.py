@@ -1,4 +1,4 @@
-"""The cause of a syntax error, in the words of the person who made it and not the parser's."""
+"""Explain a YAML syntax error in its author's terms, not the parser's."""
 
 import re
 
@@ -101,7 +101,7 @@ def _cause(error: Exception, said: str, lines: list[str], index: int) -> tuple[s
 
 
 def conflicts(text: str) -> list[range]:
-    """The lines, from 1, of each merge conflict that is left in `text`."""
+    """Return the lines, from 1, of each merge conflict that is left in `text`."""
     found: list[range] = []
     line, position, is_open = 1, 0, False
     for marker in _MERGE_MARKER.finditer(text):

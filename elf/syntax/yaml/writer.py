@@ -1,4 +1,4 @@
-"""A body as plain data, and as the YAML that a person would have written."""
+"""Convert an entry's body to plain data, or to YAML as a person would write it."""
 
 import dataclasses
 import io
@@ -26,7 +26,7 @@ _AMBIGUOUS = re.compile(r"(?i)\A(?:y|n|yes|no|on|off|[\d:]+)\Z|\A[“‘„]|, "
 
 
 def to_data(body: Body) -> dict[str, Any]:
-    """The keys that differ from their defaults. A list is always a list."""
+    """Return the keys that differ from their defaults. A list is always a list."""
     data: dict[str, Any] = _plain(body)
     return data
 
@@ -63,14 +63,14 @@ def _styled(value: Any, key: str) -> Any:
         return {name: _styled(item, name) for name, item in value.items()}
     if isinstance(value, list):
         styled = [
-            _spellings(each) if isinstance(each, list) else _styled(each, key) for each in value
+            _flag_group(each) if isinstance(each, list) else _styled(each, key) for each in value
         ]
         return styled[0] if len(styled) == 1 and key in _BARE_WHEN_SINGLE else styled
     return _styled_text(value, key) if isinstance(value, str) else value
 
 
-def _spellings(flags: list[str]) -> Any:
-    """One item of `all_flags`."""
+def _flag_group(flags: list[str]) -> Any:
+    """Format one item of `all_flags` on one line."""
     on_one_line = CommentedSeq(flags)
     on_one_line.fa.set_flow_style()
     return flags[0] if len(flags) == 1 else on_one_line

@@ -1,4 +1,4 @@
-"""Other tools' lists of globs, as ELF's."""
+"""Convert other tools' lists of globs to ELF's."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import bracex
 
-from elf.exchange.formats.frontmatter import unquote
+from elf.exchange.markdown.frontmatter import unquote
 from elf.exchange.report import FileReport
 from elf.model.entries import PROJECT, Memory
 from elf.policy.globs import MAX_ALTERNATIVES
@@ -16,14 +16,16 @@ _EVERYTHING = re.compile(r"(\.?/)?(\*\*/)*(\*\*|\*\*/\*(\.\*)?)|\*(\.\*)?")
 
 
 @dataclass(frozen=True)
-class Scope:
+class PathScope:
     globs: tuple[str, ...] = ()
     excluded: tuple[str, ...] = ()
     everything: bool = False
 
 
-def read_scope(values: Iterable[str], folder: str, report: FileReport, *, rooted: bool) -> Scope:
-    """The globs start at `folder`. With `rooted`, one with no slash matches only right there."""
+def read_scope(
+    values: Iterable[str], folder: str, report: FileReport, *, rooted: bool
+) -> PathScope:
+    """Parse globs relative to `folder`. With `rooted`, one with no slash matches only there."""
     written = [glob for value in values for item in split_list(value) for glob in _expand(item)]
     excluded = tuple(glob[1:] for glob in written if glob.startswith("!"))
     globs = []
@@ -38,12 +40,12 @@ def read_scope(values: Iterable[str], folder: str, report: FileReport, *, rooted
     if rooted:
         globs = [f"./{glob}" if _is_bare(glob) and glob != "**" else glob for glob in globs]
     if any(map(_EVERYTHING.fullmatch, globs)):
-        return Scope((), excluded, everything=True)
-    return Scope(tuple(dict.fromkeys(_under(folder, glob) for glob in globs)), excluded)
+        return PathScope((), excluded, everything=True)
+    return PathScope(tuple(dict.fromkeys(_under(folder, glob) for glob in globs)), excluded)
 
 
 def split_list(text: str) -> list[str]:
-    """The items of `a, b` or `[a, "b"]`. A comma inside braces or quotes parts nothing."""
+    """Split `a, b` or `[a, "b"]` into items, but not at a comma inside braces or quotes."""
     text = re.sub(r"\s+#\s.*", "", text).strip()
     if text.startswith("[") and text.endswith("]"):
         text = text[1:-1]

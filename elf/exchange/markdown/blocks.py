@@ -1,4 +1,4 @@
-"""Markdown's block structure, with the lines that each block takes."""
+"""Parse Markdown's block structure, with the lines that each block takes."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -16,9 +16,13 @@ EXAMPLE_LABEL = re.compile(
 )
 
 
-class Line(NamedTuple):
+class TextLine(NamedTuple):
     number: int  # in the file
     text: str
+
+
+def numbered(lines: Iterable[str]) -> list[TextLine]:
+    return [TextLine(*pair) for pair in enumerate(lines, 1)]
 
 
 @cache
@@ -27,12 +31,12 @@ def _parser(*, html: bool) -> MarkdownIt:
 
 
 def blocks(lines: Iterable[str], *, html: bool = False) -> SyntaxTreeNode:
-    """Without `html`, rules wrapped in tags such as <rules> are read as ordinary Markdown."""
+    """Parse the lines. Without `html`, text in tags such as <rules> is ordinary Markdown."""
     return SyntaxTreeNode(_parser(html=html).parse("\n".join(lines) + "\n"))
 
 
 def span(node: SyntaxTreeNode) -> range:
-    """Its lines, from 0."""
+    """Return the node's line indexes, from 0."""
     return range(*node.map or (0, 0))
 
 
@@ -44,5 +48,5 @@ def is_closed(fence: SyntaxTreeNode) -> bool:
     return len(span(fence)) > fence.content.count("\n") + 1
 
 
-def joined(lines: Sequence[Line]) -> str:
+def joined(lines: Sequence[TextLine]) -> str:
     return "\n".join(line.text for line in lines).strip("\n").rstrip()

@@ -1,4 +1,4 @@
-"""A document, split at its headings into sections that each make sense alone."""
+"""Split a document at its headings into sections that each make sense alone."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 
 from markdown_it.tree import SyntaxTreeNode
 
-from elf.exchange.formats.markdown import EXAMPLE_LABEL, Line, blocks, is_closed, joined, span
+from elf.exchange.markdown.blocks import EXAMPLE_LABEL, TextLine, blocks, is_closed, joined, span
+from elf.exchange.reading import Passage
 from elf.exchange.report import FileReport
 
 _STEP = re.compile(r"\W*step\s+\d", re.I)
@@ -15,22 +16,14 @@ _LINK_DEFINITION = re.compile(r" {0,3}\[([^][]+)\]: *\S.*")
 _LONGEST_LEAD_IN = 200
 
 
-@dataclass(frozen=True)
-class Section:
-    title: str
-    text: str  # under the headings above it: "Never" must stay with what it forbids
-    lines: tuple[int, ...]  # its own
-    inherited: tuple[int, ...] = ()  # those of the headings above it
-
-
 @dataclass
 class _Chunk:
     """A heading, and what follows it up to the next."""
 
     level: int = 0
     title: str = ""
-    heading: list[Line] = field(default_factory=list)
-    body: list[Line] = field(default_factory=list)
+    heading: list[TextLine] = field(default_factory=list)
+    body: list[TextLine] = field(default_factory=list)
     is_code: bool = True
 
     @property
@@ -39,12 +32,12 @@ class _Chunk:
 
     @property
     def is_lead_in(self) -> bool:
-        """Whether all that it says is something like "Never do any of these:"."""
+        """Return whether the body only introduces a list, as "Never do any of these:" does."""
         text = joined(self.body).rstrip("*_")
         return text.endswith(":") and len(text) <= _LONGEST_LEAD_IN
 
     def belongs_to(self, section: "_Chunk") -> bool:
-        """Examples stay with their rule, and steps with their procedure."""
+        """Return whether this is an example of the section's rule, or a step of its procedure."""
         if EXAMPLE_LABEL.match(self.title) and section.has_body:
             return self.level >= section.level
         if _STEP.match(self.title):
@@ -53,9 +46,9 @@ class _Chunk:
         return self.level > section.level > 1 and bool(is_example)
 
 
-def sections_of(lines: Sequence[Line], report: FileReport) -> Iterator[Section]:
+def sections_of(lines: Sequence[TextLine], report: FileReport) -> Iterator[Passage]:
     if _SOURCE_CODE.match(text := joined(lines)):
-        yield Section("", text, tuple(line.number for line in lines if line.text.strip()))
+        yield Passage("", "", text, [line.number for line in lines if line.text.strip()])
         return
     tree = blocks(line.text for line in lines)
     chunks = _merged(_chunks(tree, lines, report))
@@ -66,48 +59,45 @@ def sections_of(lines: Sequence[Line], report: FileReport) -> Iterator[Section]:
         above = [parent for parent in above if 0 < parent.level < chunk.level]
         is_parent = following.level > chunk.level > 0
         if (chunk.has_body and not (is_parent and chunk.is_lead_in)) or (
-            not is_parent and _says_something(chunk, hidden)
+            not is_parent and _is_rule_heading(chunk, hidden)
         ):
             yield _with_its_links(_section(chunk, above), definitions)
         above.append(chunk)
     headings = (line.number for chunk in chunks for line in (*chunk.heading, *chunk.body))
-    report.otherwise(headings, "a heading with nothing under it")
+    report.skip_unless_used(headings, "a heading with nothing under it")
 
 
-def _says_something(chunk: _Chunk, hidden: set[int]) -> bool:
-    """A bare heading may be a rule, unless it stood over something that was set aside."""
+def _is_rule_heading(chunk: _Chunk, hidden: set[int]) -> bool:
+    """Return whether a bare heading may be a rule. One above removed text is not."""
     below = (line.number + step for line in chunk.heading for step in (1, 2))
     return len(chunk.title.split()) > 2 and hidden.isdisjoint(below)
 
 
-def _section(chunk: _Chunk, above: Sequence[_Chunk]) -> Section:
+def _section(chunk: _Chunk, above: Sequence[_Chunk]) -> Passage:
     context = [p.heading + p.body if p.is_lead_in else p.heading for p in above]
     own = chunk.heading + chunk.body
-    groups = (*context, own)
-    return Section(
-        chunk.title,
-        "\n\n".join(filter(None, map(joined, groups))),
-        tuple(line.number for line in own if line.text.strip()),
-        tuple(line.number for group in context for line in group),
-    )
+    text = "\n\n".join(filter(None, map(joined, (*context, own))))
+    numbers = [line.number for line in own if line.text.strip()]
+    inherited = [line.number for group in context for line in group]
+    return Passage(chunk.title, chunk.title, text, numbers, inherited)
 
 
-def _link_definitions(tree: SyntaxTreeNode, lines: Sequence[Line]) -> dict[str, str]:
-    """Each `[label]: URL`, by its label."""
+def _link_definitions(tree: SyntaxTreeNode, lines: Sequence[TextLine]) -> dict[str, str]:
+    """Return each `[label]: URL` line, by its label."""
     taken = {index for node in tree.children for index in span(node)}  # a definition makes no node
     rest = (line.text for index, line in enumerate(lines) if index not in taken)
     definitions = filter(None, map(_LINK_DEFINITION.fullmatch, rest))
     return {found[1].lower(): found[0].strip() for found in definitions}
 
 
-def _with_its_links(section: Section, definitions: Mapping[str, str]) -> Section:
+def _with_its_links(section: Passage, definitions: Mapping[str, str]) -> Passage:
     labels = dict.fromkeys(re.findall(r"\[([^][]+)\](?!\()", section.text.lower()))
     used = (definitions[label] for label in labels if label in definitions)
     missing = "\n".join(line for line in used if line not in section.text)
     return replace(section, text=f"{section.text}\n\n{missing}") if missing else section
 
 
-def _chunks(tree: SyntaxTreeNode, lines: Sequence[Line], report: FileReport) -> list[_Chunk]:
+def _chunks(tree: SyntaxTreeNode, lines: Sequence[TextLine], report: FileReport) -> list[_Chunk]:
     chunks, done = [_Chunk()], 0
     for node in tree.children:
         own = list(lines[span(node).start : span(node).stop])
@@ -125,17 +115,19 @@ def _chunks(tree: SyntaxTreeNode, lines: Sequence[Line], report: FileReport) -> 
     return chunks
 
 
-def _is_heading(node: SyntaxTreeNode, own: Sequence[Line]) -> bool:
+def _is_heading(node: SyntaxTreeNode, own: Sequence[TextLine]) -> bool:
     # A ruler right under a paragraph makes a heading of it, which is rarely meant.
     is_sentence = len(own) > 2 or own[0].text.rstrip().endswith(".")
     return node.type == "heading" and (node.markup[0] == "#" or not is_sentence)
 
 
-def _missing_close(node: SyntaxTreeNode, own: Sequence[Line], report: FileReport) -> list[Line]:
+def _missing_close(
+    node: SyntaxTreeNode, own: Sequence[TextLine], report: FileReport
+) -> list[TextLine]:
     if node.type != "fence" or is_closed(node):
         return []
     report.note(f"The code on line {own[0].number} never closes. Is the file truncated?")
-    return [Line(own[-1].number, node.markup)]
+    return [TextLine(own[-1].number, node.markup)]
 
 
 def _merged(chunks: Sequence[_Chunk]) -> list[_Chunk]:

@@ -2,15 +2,15 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
-from elf.exchange.formats.activation import Activation, activation_of
-from elf.exchange.formats.frontmatter import read_frontmatter
-from elf.exchange.formats.markdown import Line, blocks, fences, joined, span
-from elf.exchange.formats.sections import Section, sections_of
-from elf.exchange.formats.table import Format, Place
-from elf.exchange.formats.visible import unwrap, visible_lines
-from elf.exchange.pieces import Piece, Reading
+from elf.exchange.markdown.activation import RuleFile
+from elf.exchange.markdown.blocks import TextLine, blocks, fences, joined, numbered, span
+from elf.exchange.markdown.frontmatter import read_frontmatter
+from elf.exchange.markdown.sections import sections_of
+from elf.exchange.markdown.visible import unwrap, visible_lines
+from elf.exchange.reading import Activation, Passage, Reader, Reading
 from elf.exchange.text import redacted
 from elf.syntax import includes
 from elf.workspace.paths import is_inside
@@ -19,36 +19,37 @@ _DOCUMENTS = ("", ".md", ".mdc", ".markdown", ".txt")
 _RULER_SOURCE = re.compile(r"<!-- Source: (\S*\.ruler/.+?) -->")
 
 
-def read_instructions(reading: Reading, place: Place, raw: Sequence[str]) -> None:
-    source, report = reading.source, reading.report
-    raw = unwrap(raw, 0, report)
-    frontmatter = read_frontmatter(raw)
-    report.layout(range(1, frontmatter.end + 1))
-    raw = unwrap(raw, frontmatter.end, report)
-    activation = source.inherited or activation_of(place, source.path, frontmatter, report)
-    lines = [Line(*numbered) for numbered in enumerate(raw, 1)][frontmatter.end :]
-    lines = visible_lines(_without_ruler_copies(reading, lines, activation), report)
-    sections = list(sections_of(_without_includes(reading, place, lines, activation), report))
-    if len(activation.description.split()) > 3 and not joined(lines) and not reading.included:
-        report.note("It has no body, so its description was taken as its text.")
-        sections = [Section("", activation.description, tuple(range(1, frontmatter.end + 1)))]
-    reading.pieces += (
-        Piece(
-            key=section.title,
-            title=section.title,
-            text=redacted(section.text, report, section.lines[0]),
-            activation=activation,
-            lines=section.lines,
-            inherited=section.inherited,
+def rules_reader(
+    activation_of: Callable[[RuleFile], Activation] = RuleFile.always, *, mentions: bool = False
+) -> Reader:
+    """Return a format's reader. With `mentions`, an `@file` in mid-sentence is an include too."""
+
+    def read(reading: Reading, raw: Sequence[str]) -> None:
+        source, report = reading.source, reading.report
+        raw = unwrap(raw, 0, report)
+        frontmatter = read_frontmatter(raw)
+        report.layout(head := range(1, frontmatter.end + 1))
+        lines = numbered(unwrap(raw, frontmatter.end, report))[frontmatter.end :]
+        rule = RuleFile(source.folder, source.path, frontmatter, report)
+        activation = source.inherited or rule.described(activation_of(rule))
+        lines = visible_lines(_without_ruler_copies(reading, lines, activation), report)
+        sections = list(
+            sections_of(_without_includes(reading, lines, activation, mentions), report)
         )
-        for section in sections
-    )
+        if len(activation.description.split()) > 3 and not joined(lines) and not reading.included:
+            report.note("It has no body, so its description was taken as its text.")
+            sections = [Passage("", "", activation.description, head)]
+        for section in sections:
+            text = redacted(section.text, report, section.lines[0])
+            reading.passages.append(replace(section, text=text, activation=activation))
+
+    return read
 
 
 def _without_ruler_copies(
-    reading: Reading, lines: Sequence[Line], activation: Activation
-) -> list[Line]:
-    """Ruler joins its sources, each under a comment that names it. Those are imported instead."""
+    reading: Reading, lines: Sequence[TextLine], activation: Activation
+) -> list[TextLine]:
+    """Drop the text that Ruler copied from its sources, and queue those sources instead."""
     source, kept, original = reading.source, [], None
     for line in lines:
         if found := _RULER_SOURCE.fullmatch(line.text.strip()):
@@ -64,13 +65,12 @@ def _without_ruler_copies(
 
 
 def _without_includes(
-    reading: Reading, place: Place, lines: Sequence[Line], activation: Activation
-) -> list[Line]:
+    reading: Reading, lines: Sequence[TextLine], activation: Activation, mentions: bool
+) -> list[TextLine]:
     if not any("@" in line.text for line in lines):
         return _without_link(reading, lines, activation)
     code = {index for fence in fences(blocks(text for _, text in lines)) for index in span(fence)}
-    # Only Claude Code reads a file that a sentence merely mentions.
-    follows_mentions = place.format is Format.CLAUDE or bool(reading.source.including)
+    follows_mentions = mentions or bool(reading.source.including)
     kept = []
     for index, line in enumerate(lines):
         sole = includes.sole_include(line.text)
@@ -83,8 +83,10 @@ def _without_includes(
     return kept
 
 
-def _without_link(reading: Reading, lines: Sequence[Line], activation: Activation) -> list[Line]:
-    """Where git cannot make links, as on Windows, a link is a file that holds its target's name."""
+def _without_link(
+    reading: Reading, lines: Sequence[TextLine], activation: Activation
+) -> list[TextLine]:
+    """Follow a file that holds only another's name: git's form of a link on Windows."""
     name = joined(lines)
     if re.fullmatch(r"[\w./-]+\.md", name) and (reason := _follow(reading, name, activation)):
         reading.report.account((line.number for line in lines), "skipped", reason)
@@ -93,7 +95,7 @@ def _without_link(reading: Reading, lines: Sequence[Line], activation: Activatio
 
 
 def _follow(reading: Reading, name: str, activation: Activation) -> str:
-    """Queue the included file. Gives the line's fate, or "" if it stays as text."""
+    """Queue the included file. Return why its line is skipped, or "" if it stays as text."""
     source = reading.source
     if os.path.splitext(name)[1].lower() not in _DOCUMENTS:
         return ""  # source code, which the agent can open when it needs to

@@ -1,8 +1,8 @@
-"""Other tools' regular expressions, as RE2's, or as the plain words and globs that they mean."""
+"""Translate other tools' regular expressions to RE2, or to literal words and globs."""
 
 import re
 
-_MOST_SPELLINGS = 32
+_MAX_EXPANSIONS = 32
 _MOST_CHOICES = 6
 _TOKEN = re.compile(
     r"(?P<space>(?:\\s| )[+*]?)|(?P<any>\.[*+]\??)|(?P<edge>\\b)"
@@ -12,7 +12,7 @@ _GROUP = re.compile(r"(?<!\\)\((?:\?:)?([^()]*)(?<!\\)\)(\??)|(\w)\?")
 
 
 def from_javascript(pattern: str) -> str:
-    """Respell what RE2 writes differently. What it lacks, such as look-ahead, is left to fail."""
+    """Convert JavaScript's syntax to RE2's. What RE2 lacks, such as look-ahead, fails later."""
 
     def respelt(found: re.Match[str]) -> str:
         if code := found[1] or found[2]:
@@ -22,8 +22,8 @@ def from_javascript(pattern: str) -> str:
     return re.sub(r"\\u([0-9a-fA-F]{4})|\\u\{([0-9a-fA-F]+)\}|\\.|\[\^\]", respelt, pattern)
 
 
-def spellings(pattern: str) -> list[str] | None:
-    """What a simple regex stands for, with `*` for any text. None if it is not that simple."""
+def expansions(pattern: str) -> list[str] | None:
+    """List the strings that a simple regex matches, with `*` for any text, or return None."""
     marks = pattern.replace("(?:", "(")
     if "(?" in marks or marks.count("(") + marks.count("?") > _MOST_CHOICES:
         return None
@@ -34,8 +34,8 @@ def spellings(pattern: str) -> list[str] | None:
         rests = [pattern[: group.start()] + choice + pattern[group.end() :] for choice in choices]
         found: list[str] = []
         for rest in dict.fromkeys(rests):
-            more = spellings(rest)
-            if more is None or len(found := list(dict.fromkeys(found + more))) > _MOST_SPELLINGS:
+            more = expansions(rest)
+            if more is None or len(found := list(dict.fromkeys(found + more))) > _MAX_EXPANSIONS:
                 return None
         return found
     literals = [_literal(branch) for branch in re.split(r"(?<!\\)\|", pattern)]
@@ -50,11 +50,11 @@ def _literal(branch: str) -> str | None:
     return "".join(meanings.get(kind := token.lastgroup or "", token[kind]) for token in tokens)
 
 
-def path_globs(spelling: str) -> list[str]:
-    """Globs for the paths in which a spelling is found."""
-    core = spelling.removeprefix("^").removesuffix("$")
-    start = "**" if core.startswith("/") else "**/" if spelling.startswith("^") else "**/*"
-    ends = [""] if spelling.endswith("$") else ["**"] if core.endswith("/") else ["*", "*/**"]
+def path_globs(expansion: str) -> list[str]:
+    """Return globs for the paths that contain an expansion."""
+    core = expansion.removeprefix("^").removesuffix("$")
+    start = "**" if core.startswith("/") else "**/" if expansion.startswith("^") else "**/*"
+    ends = [""] if expansion.endswith("$") else ["**"] if core.endswith("/") else ["*", "*/**"]
     # `.*` crosses folders, which a glob's star does not.
     core = core.replace("/*", "/**/*")
     return [re.sub(r"(?<=[^/*])\*\*+|\*\*+(?=[^/*])|\*{3,}", "*", start + core + e) for e in ends]

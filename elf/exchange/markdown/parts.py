@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from markdown_it.tree import SyntaxTreeNode
 
-from elf.exchange.formats.markdown import EXAMPLE_LABEL, blocks, span
+from elf.exchange.markdown.blocks import EXAMPLE_LABEL, blocks, span
 
 _SHORTEST_LIMIT = 120  # less could not hold a heading and a rule
 _CONTAINERS = ("bullet_list", "ordered_list", "list_item", "blockquote")
 # Where to cut text that has no more structure, best first.
-_SEAMS = tuple(map(re.compile, (r"(?<=\n\n)", r"(?<=\n)", r"(?<=[.!?] )|(?<=。)", r"(?<= )", "")))
+_BREAKS = tuple(map(re.compile, (r"(?<=\n\n)", r"(?<=\n)", r"(?<=[.!?] )|(?<=。)", r"(?<= )", "")))
 
 Lead = tuple[str, ...]
 
@@ -82,10 +82,10 @@ class _Cutter:
                 if block.node.type == "heading":
                     headings[block.node.tag] = text
                 elif block.node.type == "paragraph":
-                    lead_in = [*lead_in[:1], self._gist(text)]
+                    lead_in = [*lead_in[:1], self._last_sentence(text)]
 
     def _groups(self, siblings: Sequence[_Block]) -> list[list[_Block]]:
-        """A heading or a paragraph, with the lists, tables and examples that it introduces."""
+        """Group each heading or paragraph with the lists, tables and examples it introduces."""
         groups: list[list[_Block]] = []
         for block in siblings:
             if groups and self._continues(groups[-1][-1], block):
@@ -114,29 +114,29 @@ class _Cutter:
             head = self._text(range(lines.start, rows.start))
             indent = head[: len(head) - len(head.lstrip())]
             close = f"\n{indent}{node.markup}" if node.type == "fence" else ""
-            yield from self._at_seams(head, lead)
+            yield from self._at_breaks(head, lead)
             lead = self._bounded((*lead, head))
-            *most, last = self._at_seams(self._text(rows), lead, close if head in lead else "")
+            *most, last = self._at_breaks(self._text(rows), lead, close if head in lead else "")
             yield from most
             yield last._replace(close="")
         else:
-            yield from self._at_seams(text, lead)
+            yield from self._at_breaks(text, lead)
 
-    def _at_seams(self, text: str, lead: Lead, close: str = "", seam: int = 0) -> Iterator[_Atom]:
-        if self._fits(lead, text.rstrip() + close) or seam == len(_SEAMS):
+    def _at_breaks(self, text: str, lead: Lead, close: str = "", level: int = 0) -> Iterator[_Atom]:
+        if self._fits(lead, text.rstrip() + close) or level == len(_BREAKS):
             yield _Atom(lead, text, close)
             return
-        for piece in filter(None, _SEAMS[seam].split(text)):
-            yield from self._at_seams(piece, lead, close, seam + 1)
+        for fragment in filter(None, _BREAKS[level].split(text)):
+            yield from self._at_breaks(fragment, lead, close, level + 1)
 
-    def _gist(self, paragraph: str) -> str:
-        """Of a long lead-in, the last sentence is the one that introduces the list."""
+    def _last_sentence(self, paragraph: str) -> str:
+        """Shorten a long lead-in to its last sentence, the one that introduces the list."""
         if len(paragraph) <= self._limit // 4:
             return paragraph
         return re.split(r"(?<=[.!?])\s+", paragraph.rstrip())[-1] + "\n\n"
 
     def _bounded(self, lead: Lead) -> Lead:
-        """As much as leaves half of a part free. The innermost matters most."""
+        """Trim the lead to half of a part. Keep the innermost text, which matters most."""
         kept: list[str] = []
         for text in reversed(lead):
             if sum(map(len, kept)) + len(text) <= self._limit // 2:

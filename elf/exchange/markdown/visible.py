@@ -1,11 +1,11 @@
-"""Set aside what in a rules file is no instruction of its authors': comments and tools' blocks."""
+"""Remove what a rules file's authors did not write as rules: comments and tools' blocks."""
 
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from elf.exchange.formats.markdown import Line, blocks, fences, is_closed, span
+from elf.exchange.markdown.blocks import TextLine, blocks, fences, is_closed, span
 from elf.exchange.report import FileReport
 from elf.privacy.redaction import find_private
 from elf.privacy.spans import Secret
@@ -46,8 +46,8 @@ def unwrap(lines: Sequence[str], start: int, report: FileReport) -> list[str]:
     return ["" if index in (edges[0], edges[-1]) else line for index, line in enumerate(lines)]
 
 
-def visible_lines(lines: Sequence[Line], report: FileReport) -> list[Line]:
-    """The lines that are left, with their numbers. The report is told of the others."""
+def visible_lines(lines: Sequence[TextLine], report: FileReport) -> list[TextLine]:
+    """Return the lines that are left, and report the removed ones as skipped."""
     text = "\n".join(line.text for line in lines)
     prose = _without_code(lines)
     comments = [found for found in _CODE_OR_COMMENT.finditer(prose) if found["comment"]]
@@ -67,17 +67,17 @@ def visible_lines(lines: Sequence[Line], report: FileReport) -> list[Line]:
         for index in range(bisect_left(breaks, start), bisect_left(breaks, end) + 1):
             reasons.setdefault(index, reason)
         characters[start:end] = ("\n" if c == "\n" else "" for c in text[start:end])
-    kept, left = [], _defused("".join(characters)).split("\n")
+    kept, left = [], _escape_private_tags("".join(characters)).split("\n")
     for index, (line, rest) in enumerate(zip(lines, left, strict=False)):
         if index in reasons and not rest.strip(" \t-*"):
             report.account([line.number], "skipped", reasons[index])
         else:
-            kept.append(Line(line.number, rest.rstrip() if index in reasons else rest))
+            kept.append(TextLine(line.number, rest.rstrip() if index in reasons else rest))
     return kept
 
 
-def _without_code(lines: Sequence[Line]) -> str:
-    """The text with each character of fenced code replaced, so that offsets still hold."""
+def _without_code(lines: Sequence[TextLine]) -> str:
+    """Mask each character of fenced code, so that offsets still hold."""
     # A comment hides a fence inside it, but a tag such as <example> does not.
     tree = blocks((re.sub(r"<(?!!--)", "x", line.text) for line in lines), html=True)
     code = {index for fence in fences(tree) for index in span(fence)}
@@ -89,8 +89,8 @@ def _private(prose: str) -> list[Secret]:
     return find_private(plain)
 
 
-def _defused(text: str) -> str:
-    """`<private>` in backticks, or a `Key<Private>` that nothing closes, is to hide nothing."""
+def _escape_private_tags(text: str) -> str:
+    """Escape `<private>` in backticks, and an unclosed `Key<Private>`, so they hide nothing."""
     end = max((tag.end() for tag in re.finditer("(?i)</private", text)), default=0)
     return _MENTIONED_TAG.sub("&lt;", text[:end] + _TYPE_PARAMETER.sub("&lt;", text[end:]))
 
@@ -100,7 +100,7 @@ def _comment_reason(comment: str) -> str:
 
 
 def _managed_blocks(comments: Sequence[re.Match[str]]) -> Iterator[_Hidden]:
-    """Text between a pair such as <!-- BEGIN X v2 --> and <!-- END X -->, or X:START and X:END."""
+    """Find the text between comments such as BEGIN X v2 and END X, or X:START and X:END."""
     opened: list[tuple[set[str], int]] = []
     for comment in comments:
         words = re.findall(r"[^\W_]+", comment[0][:200])

@@ -1,4 +1,4 @@
-"""Frontmatter as people write it, which is mostly not valid YAML."""
+"""Parse frontmatter as people write it, which is mostly not valid YAML."""
 
 import re
 from collections.abc import Sequence
@@ -42,13 +42,13 @@ class Frontmatter:
         return {"true": True, "yes": True, "false": False, "no": False}.get(word)
 
     def others(self, *known: str) -> list[str]:
-        """The keys that have a value and are not among `known`."""
+        """Return the keys that have a value and are not among `known`."""
         folded = set(map(fold, known))
         return [key for key, value in self.values.items() if value and fold(key) not in folded]
 
 
 def read_frontmatter(lines: Sequence[str], *, verbatim: bool = False) -> Frontmatter:
-    """`verbatim` is for tools that never used YAML, so that `#` and `\\` are plain text."""
+    """Parse the frontmatter. With `verbatim`, for tools without YAML, `#` and `\\` are text."""
     first = _block(lines, verbatim)
     # Cursor puts a block of its own above one that it cannot read.
     with suppress(ElfError):

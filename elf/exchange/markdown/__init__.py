@@ -1,0 +1,1 @@
+"""Markdown machinery that the import formats share."""
