@@ -28,8 +28,6 @@ class Contents:
             position += len(fragment.removesuffix("\n"))
         return bool(wanted)
 
-    hold = contains  # the old name, until its callers have moved
-
 
 def _fragments(text: str) -> Iterator[str]:
     for sentence in _sentences(text):

@@ -37,28 +37,3 @@ class LoadedInstructions:
 @lru_cache(maxsize=256)
 def _contents_of(path: Path, _stamp: str) -> Contents:
     return Contents(read_as_host(path))
-
-
-class HostFiles(LoadedInstructions):
-    """The old name of `LoadedInstructions`, until its callers have moved."""
-
-    def __init__(self, workspace: Workspace, host: str, read: Sequence[str] = ()) -> None:
-        from elf.hosts.table import host_named
-
-        super().__init__(workspace, host_named(host), read)
-
-    hold = LoadedInstructions.contains
-
-    def drift(self, delivered: Sequence[str]) -> str:
-        from elf.exchange.imported import LEDGER, entry_sources
-
-        root = self._workspace.root
-        sources = entry_sources(self._workspace.entries / LEDGER) if delivered else {}
-        ids = [id for id in delivered if id in sources and root / sources[id] in self.paths]
-        if not ids:
-            return ""
-        files = ", ".join(sorted({sources[id] for id in ids}))
-        return (
-            f"ELF now delivers {', '.join(ids)}: the text is no longer the same in {files}. "
-            "If the file was reworded, `elf import` brings the entries up to date."
-        )

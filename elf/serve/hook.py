@@ -73,7 +73,7 @@ def _answer(host: HookHost, project: str | None, payload: Json) -> Json:
     workspace = Workspace.find(project or os.environ.get(host.project_variable) or cwd)
     if cwd and not project:  # a session or a subagent may have moved to another work tree
         workspace = workspace.followed_to(cwd)
-    with Engine(workspace, host=host.name, max_chars_cap=host.max_chars) as engine:
+    with Engine(workspace, host=host.name) as engine:
         hook = _RunningHook(host, payload, engine, workspace)
         answer = host.handlers[name](hook)
     if hook.notices:
@@ -94,7 +94,6 @@ class _RunningHook:
     def ask(self, event: str, **fields: object) -> Json:
         if event == "before_tool" and fields.get("command"):
             fields["denied"] = self.host.denied_commands(self.workspace.root)
-            self.ask("hello", denied=fields["denied"])
         session = self.host.session_fields(self.payload)
         reply = self.engine.handle({"id": event, "event": event, **session, **fields})
         self.notices += reply.get("notices", ())
