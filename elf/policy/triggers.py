@@ -86,12 +86,11 @@ class Triggers(Generic[Triggered]):
     ) -> list[tuple[Entry[Triggered], str, str]]:
         found: dict[int, tuple[str, str]] = {}
         for aspect, subject, name in subjects:
-            if aspect not in self._indexes:
-                continue
-            for position, when, conditions in self._indexes[aspect].candidates(subject):
-                if position not in found and (why := _judge(when, conditions, subject)) is not None:
-                    found[position] = name, why
-        return [(self._entries[position], *found[position]) for position in sorted(found)]
+            index = self._indexes.get(aspect)
+            for trigger in index.candidates(subject) if index else ():
+                if (why := _judge(trigger.when, trigger.conditions, subject)) is not None:
+                    found.setdefault(trigger.position, (name, why))
+        return [(self._entries[at], name, why) for at, (name, why) in sorted(found.items())]
 
     def _search(self, condition: RegexCondition, texts: tuple[str, ...]) -> set[str]:
         if condition not in self._regexes:

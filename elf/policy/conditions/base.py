@@ -13,7 +13,7 @@ from elf.shell.commands import Command
 
 
 class Aspect(IntEnum):
-    """What a key looks at. A `when` is judged once for each of the first that it looks at."""
+    """What a key looks at. A `when` is judged on each subject of its keys' lowest aspect."""
 
     MESSAGE = auto()
     COMMAND = auto()  # each command of a command line

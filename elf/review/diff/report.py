@@ -102,6 +102,3 @@ class DiffReport:
     @property
     def weakens(self) -> bool:
         return bool(self.weakened or (self.uncommitted and self.uncommitted.weakened))
-
-
-Report = DiffReport
