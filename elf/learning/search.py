@@ -20,7 +20,6 @@ from elf.store.upkeep import INDEXED_THROUGH, Upkeep
 
 if TYPE_CHECKING:
     from elf.recall.embedder import Embedder
-    from elf.recall.index import Index
 
 _BATCH = 250  # in one transaction, which other writers must wait for
 _MAX_SCANS = 4
@@ -87,12 +86,6 @@ def _index_for(journal: Journal, project: str, query: str) -> None:
         for word in sorted({term.word for term in terms(query)}, key=len)[-_MAX_SCANS:]:
             rows = observations.searchable_with(journal, project, done, word, _BATCH // 2)
             _put_observations(journal, rows)
-
-
-def learned_index(learnings: Learnings, embedder: "Embedder | None") -> "Index":
-    from elf.recall.index import Index
-
-    return Index(learned_corpus(learnings.journal), embedder, learnings.project)
 
 
 def search_learnings(

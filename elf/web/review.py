@@ -4,7 +4,7 @@ from flask import Blueprint, abort, request
 from werkzeug.wrappers import Response
 
 from elf.learning.drafts.queue import Draft
-from elf.learning.reports.library import Library
+from elf.learning.library import Library
 from elf.model.errors import ElfError, UsageError
 from elf.model.learnings import KINDS
 from elf.review.accept import Review

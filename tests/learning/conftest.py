@@ -27,13 +27,19 @@ class Agent:
         return Learner(self.workspace, self.journal)
 
     def observe(self, event):
-        return self.learner.observe(event, self.settings, "test")
+        self.learner.observe(event, self.settings, "test")
 
     def says(self, text, **fields):
         self.observe(Message(event="prompt", session=self.session, text=text, **fields))
 
     def calls(self, tool, **fields):
-        return self.observe(ToolCall(event="after_tool", session=self.session, tool=tool, **fields))
+        call = ToolCall(event="after_tool", session=self.session, tool=tool, **fields)
+        if (result := self.learner.read_result(call, self.settings, "test")) is None:
+            return []
+        repeat = self.learner.repeat_of(result)
+        hints = list(repeat.hints) if repeat else []
+        self.learner.observe_result(result, repeat, hints, self.settings)
+        return hints
 
     def fails(self, command, output="", exit=1, **fields):
         return self.calls("bash", command=command, output=output, exit=exit, **fields)

@@ -7,7 +7,7 @@ from elf.cli.options import count_option, json_option
 from elf.cli.output import print_json, say, warn
 from elf.learning.consolidation.job import Consolidation
 from elf.learning.consolidation.llm import ask, configured
-from elf.learning.reports.library import to_json
+from elf.learning.library import to_json
 from elf.runtime.rendering import Renderer
 from elf.store.journal import Journal
 from elf.store.learnings import Learnings

@@ -6,7 +6,7 @@ from elf.cli.journal import pass_journal, settings_of
 from elf.cli.options import count_option, json_option, project_option
 from elf.cli.output import print_json, say
 from elf.learning.capture.log import timestamp
-from elf.learning.reports.library import Library, to_json
+from elf.learning.library import Library, to_json
 from elf.model.learnings import KINDS, Learning
 from elf.store.journal import Journal
 from elf.workspace.project import Workspace

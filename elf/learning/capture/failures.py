@@ -49,7 +49,7 @@ def succeeded(call: ToolCall) -> bool | None:
     return None if call.tool == "bash" else True
 
 
-def teaches(call: ToolCall, command: str, error: str) -> bool:
+def is_worth_learning(call: ToolCall, command: str, error: str) -> bool:
     """Return whether a failure is worth learning. `command` and `error` are the stored excerpts."""
     if call.outcome or call.exit in _STOPPED or call.tool in OWN_TOOLS or _is_own(call, error):
         return False

@@ -93,11 +93,11 @@ class Observer:
 
     def read_result(self, call: ToolCall) -> Result:
         """Work out what a finished call teaches, and store nothing."""
-        from elf.learning.capture.failures import succeeded, teaches
+        from elf.learning.capture.failures import is_worth_learning, succeeded
         from elf.learning.lessons import Lessons
 
         seen, failure = self._ending(call, succeeded(call)), None
-        if seen.success is False and teaches(call, seen.text, seen.error):
+        if seen.success is False and is_worth_learning(call, seen.text, seen.error):
             said = self._portable(seen)
             failure = Lessons(self._learnings, self._host, seen.at).unrecorded_failure(
                 said.text, said.error, call.exit, tool=call.tool, cwd=seen.cwd

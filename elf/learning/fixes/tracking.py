@@ -28,12 +28,9 @@ class FixFinder:
         self._call = call
         self._lessons = Lessons(learnings, call.host, call.at)
 
-    def failed(self, failure: Learning | None = None) -> Learning:
+    def failed(self, failure: Learning) -> Learning:
         """Record the failure, and count it against any known fix that has just been tried."""
         call = self._call
-        failure = failure or self._lessons.unrecorded_failure(
-            call.text, call.error, call.exit_code, tool=call.tool, cwd=call.cwd
-        )
         failure = self._learnings.record(failure)
         blamed: set[str] = set()
         for attempt, earlier in self._open_attempts():
