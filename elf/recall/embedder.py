@@ -35,7 +35,7 @@ class Vocabulary(Protocol):
 
 class Embedder:
     def __init__(self, encoder: Encoder, vocabulary: Vocabulary | None = None) -> None:
-        self._encoder = encoder
+        self.encoder = encoder
         self._vocabulary = vocabulary
         self._is_multilingual = vocabulary is not None and vocabulary.is_multilingual
         self._words: dict[str, Vectors] = {}
@@ -58,7 +58,7 @@ class Embedder:
         """
         texts = [text[:LONGEST_INPUT] for text in texts]
         readable = [self._readable(text) for text in texts]
-        vectors = self._encoder.encode(readable)
+        vectors = self.encoder.encode(readable)
         shares = np.array([*map(_share, readable, texts)], np.float32) * vectors.any(axis=1)
         scaled: Vectors = unit(vectors - self._centre) * shares[:, None]
         return scaled
@@ -68,7 +68,7 @@ class Embedder:
             self._words = {}
         known = self._words
         if new := list({word for word in words if word not in known}):
-            known.update(zip(new, self._encoder.encode([*map(self._readable, new)]), strict=True))
+            known.update(zip(new, self.encoder.encode([*map(self._readable, new)]), strict=True))
         return [known[word] for word in words]
 
     def rarities(self, words: Sequence[str]) -> list[float] | None:

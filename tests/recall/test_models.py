@@ -140,7 +140,7 @@ def test_a_stand_in_is_built_until_the_default_can_be_reached(hub, place, monkey
     assert status.state == "stand-in"
     assert DEFAULT_MODEL in status.note
     assert TEACHER in status.note
-    vector = load_model(place, Settings()).encode(["open the file"])
+    vector = load_model(place, Settings()).encoder.encode(["open the file"])
     assert np.linalg.norm(vector) == pytest.approx(1)
     assert pull_model(place, Settings()) == status
     assert not start_download(place, Settings())
