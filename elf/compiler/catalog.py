@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 Named = TypeVar("Named", bound="Entry[Body] | EntryFile")
 
 
-def meant_by(id: str, candidates: Sequence[Named]) -> Named | None:
+def match_id(id: str, candidates: Sequence[Named]) -> Named | None:
     """Find the candidate with this id, ignoring case. A unique last part of an id matches too."""
     wanted = id.casefold()
     suffixes = f"/{wanted}", f":{wanted}"
@@ -94,7 +94,7 @@ class Catalog:
     def find(self, id: str) -> Entry[Body]:
         """Return the entry that `id` names. Raise, with a hint, if there is none."""
         entries = self.entries()
-        if found := meant_by(id, entries):
+        if found := match_id(id, entries):
             return found
         hint = self._hint(id.casefold(), [entry.id for entry in entries])
         raise ElfError(f"There is no entry {id}. {hint}")

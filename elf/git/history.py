@@ -51,7 +51,7 @@ def file_history(top: Path, revision: str, path: str) -> list[FileChange]:
     return changes
 
 
-def cut_off_commits(top: Path) -> frozenset[str]:
+def shallow_boundary(top: Path) -> frozenset[str]:
     """Return the commits at which a shallow clone's history ends."""
     location = run_git(top, "rev-parse", "--git-path", "shallow").decode().strip()
     try:

@@ -62,7 +62,7 @@ def commit_id_through_git(top: Path, revision: str) -> str | None:
     return answer[0].decode() if answer[1:2] == [b"commit"] else None
 
 
-def names_commit(top: Path, revision: str) -> bool:
+def is_commit(top: Path, revision: str) -> bool:
     try:
         return commit_id(top, revision) is not None
     except UnsupportedRepositoryError:

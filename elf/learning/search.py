@@ -12,7 +12,7 @@ from elf.model.learnings import Learning, Observation
 from elf.policy import globs
 from elf.recall.opening import open_recall
 from elf.store import observations
-from elf.store.corpus import Corpus, Document
+from elf.store.corpus import Corpus, IndexedText
 from elf.store.journal import Journal
 from elf.store.learnings import LEARNED_CORPUS, Learnings
 from elf.store.terms import terms
@@ -51,7 +51,7 @@ def _index(learnings: Learnings, changed: Sequence[Learning]) -> None:
     corpus = learned_corpus(learnings.journal)
     corpus.remove(spoken_for)
     corpus.put(
-        Document(each.id, "\n".join((each.text, *each.cues, *each.tags)), learnings.project)
+        IndexedText(each.id, "\n".join((each.text, *each.cues, *each.tags)), learnings.project)
         for each in recalled
     )
     learnings.mark_indexed(
@@ -74,7 +74,7 @@ def index_observations(journal: Journal, batches: int | None = None) -> None:
 
 def _put_observations(journal: Journal, rows: Iterable[tuple[int, str, str]]) -> None:
     observed_corpus(journal).put(
-        Document(str(number), words, project) for number, words, project in rows if words
+        IndexedText(str(number), words, project) for number, words, project in rows if words
     )
 
 

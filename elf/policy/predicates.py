@@ -92,10 +92,10 @@ def _is_ref(name: str, root: Path) -> bool:
     checkout = Checkout.around(root)
     if checkout is None:
         return False
-    from elf.git.repository import names_commit  # slow to import, and seldom needed
+    from elf.git.repository import is_commit  # slow to import, and seldom needed
 
     try:
-        return names_commit(checkout.root, name)
+        return is_commit(checkout.root, name)
     except ElfError:
         return False
 

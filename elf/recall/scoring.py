@@ -15,7 +15,7 @@ from elf.recall.index import Index
 from elf.recall.matrix import Rows
 from elf.recall.query import Query
 from elf.recall.vectors import Vectors
-from elf.store.corpus import Document
+from elf.store.corpus import IndexedText
 from elf.store.terms import Term, terms
 
 _RELATED = 0.2  # with a lower cosine, a match is put down to keywords alone
@@ -48,7 +48,7 @@ def score(index: Index, query: Query, count: int, hidden: Set[str] = frozenset()
     ]
 
 
-def _candidates(index: Index, query: Query, count: int, hidden: Set[str]) -> dict[int, Document]:
+def _candidates(index: Index, query: Query, count: int, hidden: Set[str]) -> dict[int, IndexedText]:
     """Return the best documents by BM25, and the best by a score that ignores similar words."""
     postings = query.postings[index]
     listed = np.concatenate([*postings, np.empty(0, np.int64)])
@@ -78,11 +78,11 @@ def _by_bm25(index: Index, query: Query, rows: list[int], count: int) -> list[in
 
 def _best(
     index: Index, rows: Rows, scores: Vectors, count: int, hidden: Set[str]
-) -> dict[int, Document]:
+) -> dict[int, IndexedText]:
     reach = min(count + len(hidden), len(rows))
     top = np.argpartition(-scores, reach - 1)[:reach] if reach else rows[:0]
     ranked = rows[top[np.argsort(-scores[top])]].tolist()
-    best: dict[int, Document] = {}
+    best: dict[int, IndexedText] = {}
     while ranked and (missing := count - len(best)):
         page, ranked = ranked[:missing], ranked[missing:]
         found = index.corpus.documents(page)

@@ -1,6 +1,6 @@
 """Handle the special cases of removal: a file that does not parse, and a guard in HEAD."""
 
-from elf.compiler.catalog import Catalog, meant_by
+from elf.compiler.catalog import Catalog, match_id
 from elf.compiler.entry_file import EntryFile
 from elf.model.entries import Body, Entry
 
@@ -13,7 +13,7 @@ def unreadable_file(catalog: Catalog, id: str) -> EntryFile | None:
     broken = {problem.file for problem in catalog.problems()} - {entry.file for entry in entries}
     files = [file for name in sorted(broken) if (file := EntryFile.at(catalog.workspace, name))]
     candidates: list[Entry[Body] | EntryFile] = [*entries, *files]
-    found = meant_by(id, candidates)
+    found = match_id(id, candidates)
     return found if isinstance(found, EntryFile) else None
 
 

@@ -9,7 +9,7 @@ from elf.compiler.catalog import Catalog
 from elf.compiler.freshness import Freshness
 from elf.compiler.overlay.merge import bodies, parse_blob
 from elf.compiler.overlay.pending import pending
-from elf.git.history import FileChange, cut_off_commits, file_history
+from elf.git.history import FileChange, file_history, shallow_boundary
 from elf.git.mirrors import pinned_commit
 from elf.git.process import without_credentials
 from elf.git.remotes import fetching
@@ -65,7 +65,7 @@ def why(catalog: Catalog, entry: Entry[Body]) -> EntryHistory:
         top, revision, path = _place(workspace, entry, settings, notes)
         if commit := commit_id(top, revision):
             history = list(_revisions(top, entry, file_history(top, commit, path)))
-        if history and history[-1].commit in cut_off_commits(top):
+        if history and history[-1].commit in shallow_boundary(top):
             notes.append("This clone is shallow, so it may be older: run `git fetch --unshallow`.")
     if standing.git == "uncommitted":
         notes.append("It has uncommitted changes." if history else "It is not committed yet.")

@@ -14,7 +14,7 @@ from elf.store.database import WAIT_SECONDS, StoreBusyError, retry_after_damage
 from elf.store.journal import Journal
 
 T = TypeVar("T")
-Arguments = TypeVarTuple("Arguments")
+Ts = TypeVarTuple("Ts")
 
 # Seconds to wait for another writer.
 _URGENT_WAIT = 0.1
@@ -53,7 +53,7 @@ class Recorder:
                 self._notices.add_fault("is holding back what it records", error)
         return None
 
-    def read(self, query: Callable[[*Arguments], T], *arguments: *Arguments) -> T | None:
+    def read(self, query: Callable[[*Ts], T], *arguments: *Ts) -> T | None:
         """Return the result of a query, or None if the journal cannot answer."""
         try:
             with self._journal.waiting(_URGENT_WAIT):

@@ -72,7 +72,7 @@ def _answer(host: HookHost, project: str | None, payload: Json) -> Json:
         raise UsageError(f"ELF does not handle {name}. Remove it from that event's hooks.")
     workspace = Workspace.find(project or os.environ.get(host.project_variable) or cwd)
     if cwd and not project:  # a session or a subagent may have moved to another work tree
-        workspace = workspace.followed_to(cwd)
+        workspace = workspace.in_worktree_of(cwd)
     with Engine(workspace, host=host.name) as engine:
         hook = _RunningHook(host, payload, engine, workspace)
         answer = host.handlers[name](hook)

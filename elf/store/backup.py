@@ -15,7 +15,7 @@ from elf.store.journal import Journal
 
 DERIVED = frozenset({"marks", "learning_paths", "unindexed"})
 # True only of this machine, now. And a restore, which an agent can run, must not mute a guard.
-PASSING = frozenset({"mutes", "heartbeats", "call_notes"})
+TRANSIENT = frozenset({"mutes", "heartbeats", "call_notes"})
 
 _TYPES: dict[str, tuple[type, ...]] = {"TEXT": (str,), "INTEGER": (int,), "REAL": (int, float)}
 
@@ -107,7 +107,7 @@ def _tables(journal: Journal) -> dict[str, _Table]:
         for script in journal.migrations():
             schema.executescript(script)
         listed = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
-        names = sorted({name for (name,) in schema.execute(listed)} - DERIVED - PASSING)
+        names = sorted({name for (name,) in schema.execute(listed)} - DERIVED - TRANSIENT)
         described = 'SELECT name, type, "notnull", dflt_value, pk FROM pragma_table_info(?)'
         return {
             name: _table([_Column(*row) for row in schema.execute(described, (name,))])

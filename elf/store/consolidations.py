@@ -23,7 +23,7 @@ class Consolidations:
             *(asked_before, job),
         )
 
-    def undistilled(self) -> list[str]:
+    def unconsolidated(self) -> list[str]:
         """Return the sessions with observations that no answer covers yet, latest first."""
         return self._sessions(
             "SELECT session FROM (SELECT project, session, max(at) AS latest FROM observations"

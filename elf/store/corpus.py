@@ -47,7 +47,7 @@ _SCHEMA = (
 )
 
 
-class Document(NamedTuple):
+class IndexedText(NamedTuple):
     id: str  # unique in the corpus, whatever the partition
     text: str
     partition: str = ""  # a search looks at one partition
@@ -81,7 +81,7 @@ class Corpus:
         self.database = database
         self._name = name
 
-    def put(self, documents: Iterable[Document | tuple[str, str, str]]) -> None:
+    def put(self, documents: Iterable[IndexedText | tuple[str, str, str]]) -> None:
         """Add documents or replace them. One that has not changed keeps its vectors."""
         with self.database.transaction():
             self._create()
@@ -123,9 +123,9 @@ class Corpus:
         found = self._read("SELECT number, added, removed FROM $_shelves WHERE name = ?", name)
         return Partition(*found[0]) if found else Partition()
 
-    def documents(self, rows: Sequence[int]) -> dict[int, Document]:
+    def documents(self, rows: Sequence[int]) -> dict[int, IndexedText]:
         sql = f"SELECT row, id, text FROM $_documents WHERE row IN {LISTED}"
-        return {row: Document(id, text) for row, id, text in self._read(sql, json.dumps(rows))}
+        return {row: IndexedText(id, text) for row, id, text in self._read(sql, json.dumps(rows))}
 
     def newest_rows(self, part: Partition, limit: int) -> list[int]:
         return self._rows("SELECT row FROM $_documents WHERE shelf = ?", part.number, limit)

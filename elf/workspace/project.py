@@ -44,7 +44,7 @@ class Workspace:
         )
         return cls(root, home or Home.find(), checkout)
 
-    def followed_to(self, folder: str) -> "Workspace":
+    def in_worktree_of(self, folder: str) -> "Workspace":
         """Return this project in the work tree that holds `folder`, if it has entries there."""
         other = Checkout.around(Path(folder).resolve())
         if not (other and self.checkout) or other.common_dir != self.checkout.common_dir:

@@ -16,6 +16,8 @@ from elf.compiler.memories.watch import SMALL_STORE
 from elf.store.cache import Cache
 from tests.support.project import ELF, ids
 
+pytestmark = pytest.mark.slow
+
 
 def found(engine, query):
     return ids(engine.ask("search", query=query))

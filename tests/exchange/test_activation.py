@@ -5,6 +5,8 @@ import pytest
 from elf.hosts.instructions import LoadedInstructions
 from elf.hosts.table import host_named
 
+pytestmark = pytest.mark.slow
+
 CURSOR = ".cursor/rules/deep/style.mdc"
 COPILOT = ".github/instructions/style.instructions.md"
 CLAUDE = ".claude/rules/deep/style.md"

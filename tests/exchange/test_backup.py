@@ -4,9 +4,11 @@ from contextlib import closing
 
 import pytest
 
-from elf.store.backup import DERIVED, PASSING, JournalBackup
+from elf.store.backup import DERIVED, TRANSIENT, JournalBackup
 from elf.store.journal import Journal
 from tests.support.project import Project
+
+pytestmark = pytest.mark.slow
 
 SAMPLES = {"TEXT": "é", "INTEGER": 7, "REAL": 4e9 + 0.1}
 HEADER = {"type": "elf-backup", "format": 1}
@@ -32,7 +34,7 @@ def elsewhere(tmp_path, monkeypatch):
 def fill_every_table(project):
     with closing(Journal(project.workspace.home.journal)) as journal:
         listed = journal.read("SELECT name FROM sqlite_master WHERE type = 'table'")
-        tables = {name for (name,) in listed} - DERIVED - PASSING
+        tables = {name for (name,) in listed} - DERIVED - TRANSIENT
         for key in (project.workspace.key, "/m/other", "host/team/other"):
             backup = JournalBackup(journal, key)
             for table in tables:

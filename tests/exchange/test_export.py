@@ -5,6 +5,8 @@ import os
 import pytest
 from ruamel.yaml import YAML
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def agents(project):

@@ -8,6 +8,8 @@ from elf.exchange.importer import import_files
 from tests.support.project import write
 from tests.support.redaction_cases import build_cases
 
+pytestmark = pytest.mark.slow
+
 RULES = "## Style\nUse tabs.\n\n## Logs\nLog in JSON.\n"
 STYLE = ".opencode/elf/rules/cursorrules/01-style.yaml"
 TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"

@@ -5,6 +5,8 @@ import textwrap
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_procedure_stays_whole_and_ordered(project, run_import):
     steps = (

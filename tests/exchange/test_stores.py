@@ -12,6 +12,8 @@ from elf.policy.globs import matches
 from elf.store.journal import Journal
 from elf.store.learnings import Learnings
 
+pytestmark = pytest.mark.slow
+
 TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
 LONG_AGO = 1_700_000_000
 

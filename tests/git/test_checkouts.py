@@ -6,6 +6,8 @@ from elf.git.worktree import project_files, uncommitted
 from tests.support.project import Project
 from tests.support.team import DEPLOY_GUARD, FOLDER, change, in_force, problems
 
+pytestmark = pytest.mark.slow
+
 EDITS = {"rules/utc.yaml": "text: Store times in UTC.\n", "rules/money.yaml": "text: Use cents.\n"}
 
 

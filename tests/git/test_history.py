@@ -7,6 +7,8 @@ from elf.compiler.freshness import Freshness
 from elf.git import drift
 from tests.support.team import FOLDER, rule_list
 
+pytestmark = pytest.mark.slow
+
 UPS = "text: UPS error 120202 means that the ship-to number is invalid.\npaths: [%s]\n"
 GONE = "may be stale: carriers/ups.py is gone"
 CHANGED = "may be stale: carriers/ups.py has changed much since"

@@ -9,6 +9,8 @@ from elf.git.remotes import pull_request_url
 from elf.review import propose as proposing
 from tests.support.team import DEPLOY_GUARD, FOLDER, change, in_force, rule_list, state
 
+pytestmark = pytest.mark.slow
+
 UTC = {"rules/utc.yaml": "text: Store times in UTC.\nwhy: Offsets broke the reports.\n"}
 CENTS = "Keep money in cents."
 

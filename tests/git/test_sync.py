@@ -16,6 +16,8 @@ from tests.support.team import (
     state,
 )
 
+pytestmark = pytest.mark.slow
+
 LOGS = {"rules/logs.yaml": "text: Log in JSON.\n"}
 
 

@@ -11,6 +11,8 @@ import pytest
 from tests.support.git_servers import PASSWORD, USER, http_server, silent_server, ssh_server
 from tests.support.team import DEPLOY_GUARD, in_force, state
 
+pytestmark = pytest.mark.slow
+
 UTC = "Store times in UTC."
 
 

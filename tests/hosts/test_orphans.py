@@ -2,9 +2,12 @@ import subprocess
 import sys
 
 import psutil
+import pytest
 
 from tests.support.drive_opencode import wait_for
 from tests.support.project import ELF
+
+pytestmark = pytest.mark.slow
 
 # Starts an engine on pipes as the shim does, waits for its answer, and prints its id.
 HOST = """if True:

@@ -7,6 +7,8 @@ import pytest
 from elf.serve.stdio import MAX_LINE_BYTES
 from tests.support.project import ids
 
+pytestmark = pytest.mark.slow
+
 
 def test_hello_gives_the_versions_and_unknown_fields_are_ignored(project):
     reply = project.serve().ask("hello", protocol=7, host="newer", colour="green")

@@ -8,6 +8,8 @@ import pytest
 from elf.learning.consolidation.answers import read_answer
 from elf.learning.duplicates import are_duplicates
 
+pytestmark = pytest.mark.slow
+
 FACT = "The ledger service must be running before the invoice tests."
 MEMORY = {
     "type": "procedural",

@@ -12,6 +12,8 @@ from elf.review.accept import Review
 from elf.store.learnings import Learnings
 from tests.support.project import ELF
 
+pytestmark = pytest.mark.slow
+
 USE_PNPM = "npm error This project is configured to use pnpm"
 MISSING = "bash: {}: command not found".format
 

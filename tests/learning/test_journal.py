@@ -18,6 +18,8 @@ from elf.store.observations import Observations
 from elf.store.upkeep import Upkeep
 from tests.support.redaction_cases import build_cases, check
 
+pytestmark = pytest.mark.slow
+
 
 def logged(project, *args):
     return [json.loads(line) for line in project.elf("log", "--json", *args).stdout.splitlines()]

@@ -4,7 +4,11 @@ import json
 import subprocess
 import threading
 
+import pytest
+
 from tests.support.project import Project
+
+pytestmark = pytest.mark.slow
 
 ERROR = "npm error This project is configured to use pnpm"
 

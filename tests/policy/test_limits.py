@@ -10,6 +10,8 @@ from elf.policy.policy import UNCHECKED
 from elf.shell.limits import MAX_CHARS, MAX_DEPTH
 from tests.policy.support import bash, builtin_guards, corpus, entries, pack, policy, rewritten
 
+pytestmark = pytest.mark.slow
+
 COMMANDS = [case["command"] for case in corpus("guard-fresh.jsonl") + corpus("rewrite.jsonl")]
 SYNTAX = [
     *"'\"`$(){}[]<>|&;\n\\#!= \0\r\ud800é😀",

@@ -4,7 +4,7 @@ import pytest
 
 from elf.recall.index import Index
 from elf.recall.opening import open_model
-from elf.store.corpus import Corpus, Document
+from elf.store.corpus import Corpus, IndexedText
 from elf.store.database import Database
 
 
@@ -28,7 +28,7 @@ def index_of(tmp_path):
         databases.append(Database(tmp_path / f"{next(numbers)}.db"))
         databases[-1].read("PRAGMA synchronous = OFF")  # on a busy disk, each wait adds up
         corpus = Corpus(databases[-1], "memories")
-        corpus.put(Document(id, text) for id, text in texts.items())
+        corpus.put(IndexedText(id, text) for id, text in texts.items())
         return Index(corpus, embedder)
 
     yield make

@@ -8,6 +8,8 @@ from tokenizers import Tokenizer
 
 from elf.recall.static_model import StaticEncoder
 
+pytestmark = pytest.mark.slow
+
 TEXTS = ["Never edit an applied migration.", "ERR_PNPM_OUTDATED 120202", "café ☃ 缓存", "", "☃"]
 
 

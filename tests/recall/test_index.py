@@ -6,12 +6,14 @@ from elf.recall import index as index_module
 from elf.recall.everyday import everyday_prompts
 from elf.recall.index import Index
 from elf.recall.ranking import Recall
-from elf.store.corpus import Corpus, Document
+from elf.store.corpus import Corpus, IndexedText
 from elf.store.database import Database
 from tests.support.labelled import DATA, Labelled
 
+pytestmark = pytest.mark.slow
+
 TEXTS = Labelled(DATA / "recall").memories
-PETS = Document("pets", "Dogs and cats are welcome.")
+PETS = IndexedText("pets", "Dogs and cats are welcome.")
 BY_MEANING = "puppy kitten"  # shares no word with it
 
 
@@ -45,7 +47,7 @@ def test_another_processs_writes_are_seen_without_a_reload(
     other = elsewhere(index)
     other.put([PETS])
     assert best(index, BY_MEANING) == "pets"
-    other.put([Document("pets", "Bring an umbrella.")])
+    other.put([IndexedText("pets", "Bring an umbrella.")])
     assert best(index, BY_MEANING) != "pets"
     other.remove(["pets"])
     assert best(index, "umbrella") != "pets"
@@ -55,7 +57,7 @@ def test_another_processs_writes_are_seen_without_a_reload(
 def test_many_edits_leave_only_the_living_vectors(index_of, embedder):
     index = index_of({"pets": PETS.text}, embedder)
     for number in range(60):
-        index.corpus.put([Document("edited", f"version {number}")])
+        index.corpus.put([IndexedText("edited", f"version {number}")])
         assert best(index, BY_MEANING) == "pets"
     rows, _ = index.cosines(embedder.embed(["version"])[0])
     assert rows.tolist() == [1, 61]
@@ -67,7 +69,7 @@ def test_a_replaced_database_is_read_afresh(index_of, embedder):
     database = index.corpus.database
     database.close()
     database.discard()
-    index.corpus.put([Document("b", "Kafka is down."), PETS])
+    index.corpus.put([IndexedText("b", "Kafka is down."), PETS])
     assert best(index, BY_MEANING) == "pets"
     assert Recall([index], embedder).search(BY_MEANING, 1)[0].score > 0.4
 
@@ -114,6 +116,6 @@ def test_calibration_is_shared_and_outlasts_an_edit(index_of, either, elsewhere,
     index.corpus.put([PETS])
     assert threshold(Index(elsewhere(index), either)) == pytest.approx(first, abs=0.01)
     assert len(calibrated) == 1
-    index.corpus.put(Document(f"again-{id}", text[::-1]) for id, text in TEXTS.items())
+    index.corpus.put(IndexedText(f"again-{id}", text[::-1]) for id, text in TEXTS.items())
     threshold(index)
     assert len(calibrated) == 2

@@ -24,6 +24,8 @@ from elf.recall.models import load_model, model_status, pull_model, start_downlo
 from elf.recall.prose import programming_sentences
 from elf.workspace.home import Home
 
+pytestmark = pytest.mark.slow
+
 WORDS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", ".", "a", "the", "file", "is", "open", "value", "not"]
 WIDTH, HEADS = 8, 2
 

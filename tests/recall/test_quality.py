@@ -11,6 +11,8 @@ from elf.recall.opening import open_model
 from elf.recall.ranking import Recall
 from tests.support.labelled import DATA, Labelled
 
+pytestmark = pytest.mark.slow
+
 SHIPPING, GAMES = Labelled(DATA / "recall"), Labelled(DATA / "recall-games")
 CLINIC = Labelled(DATA / "recall-heldout")
 UNANSWERABLE = [prompt for each in (SHIPPING, GAMES, CLINIC) for prompt in each.unanswerable]

@@ -14,6 +14,8 @@ import pytest
 from elf.runtime.memories import Memories
 from tests.support.project import ELF, Project, ids, write
 
+pytestmark = pytest.mark.slow
+
 ASKS_UPS = "what does UPS error 120202 mean?"
 
 

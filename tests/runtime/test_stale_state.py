@@ -18,6 +18,8 @@ from elf.runtime.delivery import Delivery
 from elf.store.cache import Cache
 from tests.support.project import Project, ids
 
+pytestmark = pytest.mark.slow
+
 ASKS_UPS = "what does UPS error 120202 mean?"
 
 

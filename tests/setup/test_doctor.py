@@ -13,6 +13,8 @@ from elf.runtime.engine import Engine
 from elf.runtime.notices import Notices
 from tests.support.project import ELF, write
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def programs_folder(tmp_path, monkeypatch):

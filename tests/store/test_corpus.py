@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from elf.store.corpus import Corpus, Document
+from elf.store.corpus import Corpus, IndexedText
 from elf.store.database import Database, StoreBusyError
 from elf.store.terms import terms
 
@@ -68,7 +68,7 @@ def test_filler_has_no_terms():
 def test_any_term_of_any_text_finds_that_text(corpus):
     @given(st.text() | st.text('ab"*():^-_. OR NEAR\0\ud800é缓存'))
     def check(text):
-        corpus.put([Document("a", text)])
+        corpus.put([IndexedText("a", text)])
         partition, found = corpus.partition(""), sorted(keys(text))
         rows = corpus.newest_rows(partition, 9)
         assert len(rows) == 1
@@ -79,17 +79,17 @@ def test_any_term_of_any_text_finds_that_text(corpus):
 
 
 def test_shelves_do_not_see_each_other(corpus):
-    corpus.put([Document("a", "redis", "one"), Document("b", "redis", "two")])
+    corpus.put([IndexedText("a", "redis", "one"), IndexedText("b", "redis", "two")])
     assert ids_with(corpus, "redis", "one") == {"a"}
-    corpus.put([Document("a", "redis", "two")])
+    corpus.put([IndexedText("a", "redis", "two")])
     assert ids_with(corpus, "redis", "two") == {"a", "b"}
     assert (corpus.partition("one").size, corpus.partition("two").size) == (0, 2)
 
 
 def test_only_a_changed_document_loses_its_vector(corpus):
-    corpus.put([Document("a", "redis"), Document("b", "kafka")])
+    corpus.put([IndexedText("a", "redis"), IndexedText("b", "kafka")])
     corpus.put_vectors("model", [(1, b"a"), (2, b"b")])
-    corpus.put([Document("a", "valkey"), Document("b", "kafka")])
+    corpus.put([IndexedText("a", "valkey"), IndexedText("b", "kafka")])
     partition = corpus.partition("")
     assert corpus.vectors(partition, "model", 0, 9) == [(2, b"b")]
     assert corpus.unembedded(partition, "model", 0, 9) == [(3, "valkey")]
@@ -99,7 +99,7 @@ def test_only_a_changed_document_loses_its_vector(corpus):
 
 def test_bm25_prefers_the_document_that_is_about_the_word(corpus):
     texts = ["redis redis", "redis stands beside many further words", "a1", "b1", "c1", "d1"]
-    corpus.put(Document(text, text) for text in texts)
+    corpus.put(IndexedText(text, text) for text in texts)
     ranks = corpus.bm25(corpus.partition(""), sorted(keys("redis")), [1, 2, 3])
     assert ranks.keys() == {1, 2}
     assert ranks[1] > ranks[2] > 0
@@ -108,22 +108,22 @@ def test_bm25_prefers_the_document_that_is_about_the_word(corpus):
 def test_writes_are_undone_with_the_callers_transaction(corpus):
     def put_and_fail():
         with corpus.database.transaction():
-            corpus.put([Document("a", "redis")])
+            corpus.put([IndexedText("a", "redis")])
             raise KeyError
 
     with pytest.raises(KeyError):
         put_and_fail()
     assert corpus.partition("").size == 0
-    corpus.put([Document("b", "redis")])
+    corpus.put([IndexedText("b", "redis")])
     assert ids_with(corpus, "redis") == {"b"}
 
 
 @pytest.mark.parametrize("others", [0, 300])
 def test_erased_text_is_in_no_file(corpus, others):
-    corpus.put([Document("secret", "the word is zq7swordfish")])
+    corpus.put([IndexedText("secret", "the word is zq7swordfish")])
     corpus.put_vectors("model", [(1, b"swordfish vector")])
     for number in range(others):
-        corpus.put([Document(str(number), f"note {number} about redis")])
+        corpus.put([IndexedText(str(number), f"note {number} about redis")])
     assert b"swordfish" in on_disk(corpus)
     corpus.erase(["secret"])
     assert b"swordfish" not in on_disk(corpus)
@@ -131,7 +131,7 @@ def test_erased_text_is_in_no_file(corpus, others):
 
 
 def test_erase_says_when_a_reader_keeps_the_text_alive(corpus):
-    corpus.put([Document("secret", "swordfish")])
+    corpus.put([IndexedText("secret", "swordfish")])
     reader = sqlite3.connect(corpus.database.path, isolation_level=None)
     reader.execute("BEGIN")
     reader.execute("SELECT * FROM notes_documents").fetchall()

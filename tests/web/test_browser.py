@@ -11,6 +11,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support.project import ELF
 
+pytestmark = pytest.mark.slow
+
 MARKUP = "</textarea></pre><script>alert(1)</script><img src=x><b id='bold'>{{ 7 * 7 }}</b>"
 PAGES = ["/", "/entries", "/entries/guards/no-deploy", "/new/rule", "/review", "/learnings", "/try"]
 

@@ -7,6 +7,8 @@ import pytest
 from elf.model.entries import Kind
 from elf.syntax.yaml.reader import MAX_FILE_BYTES
 
+pytestmark = pytest.mark.slow
+
 FILE = ".opencode/elf/rules/money.yaml"
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "a1B2c3"
 

@@ -14,7 +14,7 @@ from elf.model.progress import Progress
 from elf.model.settings import Settings
 from elf.policy.globs import anchor
 from elf.store.cache import Cache
-from elf.store.corpus import Corpus, Document
+from elf.store.corpus import Corpus, IndexedText
 from elf.store.memories import MemoryTables
 from elf.workspace.paths import as_text
 from elf.workspace.project import Workspace
@@ -91,7 +91,7 @@ class MemoryCompiler:
         for entry in self.tables.entries(ids):
             texts[entry.id].append(_searchable(entry.body))
         self.corpus.remove(ids - texts.keys())
-        self.corpus.put(Document(id, "\n".join(parts)) for id, parts in texts.items())
+        self.corpus.put(IndexedText(id, "\n".join(parts)) for id, parts in texts.items())
 
 
 def _key(origin: str, name: str) -> str:

@@ -46,7 +46,7 @@ class Consolidation:
     def catch_up(self, ask: Callable[[dict[str, Any]], str], most_jobs: int) -> list[Consolidated]:
         """Run the jobs that are due, the latest session's first. `ask` gets a job's values."""
         results: list[Consolidated] = []
-        for session in self._progress.undistilled():
+        for session in self._progress.unconsolidated():
             while len(results) < most_jobs and (values := self.job(session)):
                 if (result := self.take_answer(session, ask(values))) is None:
                     raise ElfError("The model's answer held no list of memories. Nothing was lost.")

@@ -10,7 +10,7 @@ from elf.model.rulebook import Rulebook
 from elf.policy.conditions import conditions_of
 from elf.policy.examples import tool_call, trials
 from elf.policy.policy import Policy
-from elf.review.diff.report import Outcome, Outcomes, Verdict
+from elf.review.diff.report import ChangedCall, ChangedCalls, Verdict
 from elf.store.observations import Observations
 from elf.store.opening import read_journal
 from elf.workspace.project import Workspace
@@ -42,12 +42,12 @@ def recorded_calls(workspace: Workspace) -> dict[ToolCall, int]:
 
 def outcomes(
     before: Rulebook, after: Rulebook, root: Path, calls: Mapping[ToolCall, int | None]
-) -> Outcomes:
+) -> ChangedCalls:
     """Return the calls that the two sides treat differently. `calls` has their counts, if any."""
-    found, policies = Outcomes(), (Policy(before, root), Policy(after, root))
+    found, policies = ChangedCalls(), (Policy(before, root), Policy(after, root))
     for call, times in calls.items():
         was, now = (_verdict(policy, call) for policy in policies)
-        outcome = Outcome(subject=_subject(call), before=was, after=now, times=times)
+        outcome = ChangedCall(subject=_subject(call), before=was, after=now, times=times)
         if was.decision != now.decision:
             if now.decision == "block":
                 found.newly_blocked.append(outcome)

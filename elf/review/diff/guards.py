@@ -8,11 +8,11 @@ from itertools import product
 from elf.compiler.assemble import in_scope
 from elf.model.entries import PROJECT, Entry, Guard, When
 from elf.policy.conditions import conditions_of, covers
-from elf.review.diff.report import Outcomes, Weakening
+from elf.review.diff.report import ChangedCalls, Weakening
 from elf.review.diff.sides import Side, unhookings
 
 
-def weakenings(before: Side, after: Side, outcomes: Outcomes) -> list[Weakening]:
+def weakenings(before: Side, after: Side, outcomes: ChangedCalls) -> list[Weakening]:
     escaped = defaultdict(list)
     for outcome in (*outcomes.newly_allowed, *outcomes.warned):
         is_milder = outcome.after.strictness < outcome.before.strictness

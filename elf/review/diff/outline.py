@@ -8,7 +8,14 @@ from itertools import takewhile
 from typing import Any
 
 from elf.model.entries import Kind
-from elf.review.diff.report import DiffReport, EntryChange, Outcome, Outcomes, Verdict, Weakening
+from elf.review.diff.report import (
+    ChangedCall,
+    ChangedCalls,
+    DiffReport,
+    EntryChange,
+    Verdict,
+    Weakening,
+)
 
 _MAX_LINES = 30  # of a section, or of a list in it; `--json` has all
 _MAX_CHARS = 400
@@ -84,7 +91,7 @@ def _weakened(weakened: list[Weakening]) -> Iterator[Line]:
             yield _quoted(each.id), f": {reason}", *through
 
 
-def _outcomes(outcomes: Outcomes, prefix: str) -> list[OutlineSection]:
+def _outcomes(outcomes: ChangedCalls, prefix: str) -> list[OutlineSection]:
     return [
         _section(f"{prefix}Newly blocked", [_by(o, o.after, "by") for o in outcomes.newly_blocked]),
         _section(f"{prefix}Newly allowed", [_allowed(each) for each in outcomes.newly_allowed]),
@@ -93,27 +100,27 @@ def _outcomes(outcomes: Outcomes, prefix: str) -> list[OutlineSection]:
     ]
 
 
-def _subject(outcome: Outcome) -> Line:
+def _subject(outcome: ChangedCall) -> Line:
     times = outcome.times or 0
     return _quoted(outcome.subject), f" ({times:,} times)" if times > 1 else ""
 
 
-def _by(outcome: Outcome, verdict: Verdict, words: str) -> Line:
+def _by(outcome: ChangedCall, verdict: Verdict, words: str) -> Line:
     return *_subject(outcome), f": {words} ", *_listed(verdict.guards or verdict.rewrites)
 
 
-def _allowed(outcome: Outcome) -> Line:
+def _allowed(outcome: ChangedCall) -> Line:
     warning = ", now only a warning" if outcome.after.decision == "warn" else ""
     return *_by(outcome, outcome.before, "was blocked by"), warning
 
 
-def _warned(outcome: Outcome) -> Line:
+def _warned(outcome: ChangedCall) -> Line:
     if outcome.after.decision == "warn":
         return _by(outcome, outcome.after, "now warned about by")
     return _by(outcome, outcome.before, "no longer warned about by")
 
 
-def _rewritten(outcome: Outcome) -> Line:
+def _rewritten(outcome: ChangedCall) -> Line:
     def result(verdict: Verdict) -> Line:
         becomes = verdict.becomes
         return (_quoted(becomes), f" ({verdict.mode})") if becomes else ("left alone",)

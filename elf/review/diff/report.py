@@ -31,7 +31,7 @@ class Verdict:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Outcome:
+class ChangedCall:
     subject: str  # the command, or a tool and its path
     before: Verdict
     after: Verdict
@@ -39,17 +39,17 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class Outcomes:
-    newly_blocked: list[Outcome] = field(default_factory=list)
-    newly_allowed: list[Outcome] = field(default_factory=list)
-    rewritten: list[Outcome] = field(default_factory=list)
-    warned: list[Outcome] = field(default_factory=list)  # a warning comes or goes
+class ChangedCalls:
+    newly_blocked: list[ChangedCall] = field(default_factory=list)
+    newly_allowed: list[ChangedCall] = field(default_factory=list)
+    rewritten: list[ChangedCall] = field(default_factory=list)
+    warned: list[ChangedCall] = field(default_factory=list)  # a warning comes or goes
 
 
 @dataclass(frozen=True)
 class Replay:
     commands: int
-    outcomes: Outcomes
+    outcomes: ChangedCalls
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,7 +88,7 @@ class DiffReport:
     base: str | None = None  # commit ids
     head: str | None = None
     weakened: list[Weakening]
-    outcomes: Outcomes
+    outcomes: ChangedCalls
     entries: list[EntryChange]
     settings: list[SettingChange]
     files: list[str]  # changed, and neither entries nor settings: templates and the shim

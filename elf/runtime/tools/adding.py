@@ -9,7 +9,7 @@ from elf.model.entries import GLOBAL, KEY_SYNTAX, PROJECT, Kind, MemoryType
 from elf.model.errors import UsageError
 from elf.model.fields import Syntax
 from elf.runtime.notices import Notices
-from elf.runtime.tools.arguments import Arguments
+from elf.runtime.tools.arguments import ToolArguments
 from elf.store.journal import Journal
 from elf.workspace.project import Workspace
 
@@ -22,14 +22,14 @@ TRIGGER_ARGUMENTS = {
 _COMMA_SEPARATED = (Syntax.PHRASE, Syntax.FLAG)
 
 
-def save_memory(args: Arguments, learner: Learner, journal: Journal) -> str:
+def save_memory(args: ToolArguments, learner: Learner, journal: Journal) -> str:
     type_: MemoryType = args.choice("type", get_args(MemoryType), "semantic")
     id = learner.save(args.text("text"), type_, args.texts("tags"))
     journal.require_on_disk()
     return f"Saved privately as {id}." if id else "Skipped: the text is wholly private."
 
 
-def add(kind: Kind, args: Arguments, workspace: Workspace, notices: Notices) -> str:
+def add(kind: Kind, args: ToolArguments, workspace: Workspace, notices: Notices) -> str:
     origin = args.choice("scope", (PROJECT, GLOBAL), PROJECT)
     data = {**args.pick("text", "why"), **_fields(kind, args), "tags": args.texts("tags")}
     entry = add_entry(workspace, body_from(kind, data), origin=origin)
@@ -38,7 +38,7 @@ def add(kind: Kind, args: Arguments, workspace: Workspace, notices: Notices) -> 
     return f"Added {entry.id} in {entry.file}{pending}. It is in force from now on."
 
 
-def _fields(kind: Kind, args: Arguments) -> Mapping[str, Any]:
+def _fields(kind: Kind, args: ToolArguments) -> Mapping[str, Any]:
     match kind:
         case Kind.HEURISTIC:
             return {"when": _trigger(args)}
@@ -49,7 +49,7 @@ def _fields(kind: Kind, args: Arguments) -> Mapping[str, Any]:
     return {}
 
 
-def _trigger(args: Arguments) -> dict[str, Any]:
+def _trigger(args: ToolArguments) -> dict[str, Any]:
     when = {}
     for name, key in TRIGGER_ARGUMENTS.items():
         if name in args:

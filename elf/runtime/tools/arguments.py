@@ -10,7 +10,7 @@ T = TypeVar("T", bound=str)
 HIGHEST_LIMIT = 200
 
 
-class Arguments(dict[str, Any]):
+class ToolArguments(dict[str, Any]):
     """An empty text or list counts as absent. A bad value raises UsageError."""
 
     def __init__(self, given: Mapping[str, Any]) -> None:

@@ -13,14 +13,14 @@ from elf.runtime.context import compose, item_of
 from elf.runtime.memories import Memories, SearchSource
 from elf.runtime.rendering import Renderer
 from elf.runtime.snapshot import Snapshot
-from elf.runtime.tools.arguments import HIGHEST_LIMIT, Arguments
+from elf.runtime.tools.arguments import HIGHEST_LIMIT, ToolArguments
 from elf.store.journal import Journal
 from elf.workspace.project import Workspace
 
 _SEARCH_LIMIT, _LIST_LIMIT = 5, 50
 
 
-def search(args: Arguments, now: Snapshot, memories: Memories, renderer: Renderer) -> str:
+def search(args: ToolArguments, now: Snapshot, memories: Memories, renderer: Renderer) -> str:
     source: SearchSource = args.choice("source", get_args(SearchSource), "both")
     limit = args.limit(_SEARCH_LIMIT)
     wanted = HIGHEST_LIMIT if "scope" in args else limit
@@ -29,13 +29,16 @@ def search(args: Arguments, now: Snapshot, memories: Memories, renderer: Rendere
 
 
 def list_entries(
-    entries: Sequence[Entry[Rule | Heuristic]], args: Arguments, now: Snapshot, renderer: Renderer
+    entries: Sequence[Entry[Rule | Heuristic]],
+    args: ToolArguments,
+    now: Snapshot,
+    renderer: Renderer,
 ) -> str:
     items = _in_scope([replace(item_of(entry), note=_trigger(entry)) for entry in entries], args)
     return _results(items[: args.limit(_LIST_LIMIT)], now, renderer, total=len(items))
 
 
-def list_learnings(args: Arguments, now: Snapshot, learner: Learner, renderer: Renderer) -> str:
+def list_learnings(args: ToolArguments, now: Snapshot, learner: Learner, renderer: Renderer) -> str:
     return _results(learner.recent(args.limit(_LIST_LIMIT)), now, renderer)
 
 
@@ -58,7 +61,7 @@ def _results(items: Sequence[Item], now: Snapshot, renderer: Renderer, total: in
     return f"{context.text}\n{more} more not shown." if more else context.text
 
 
-def _in_scope(items: Sequence[Item], args: Arguments) -> list[Item]:
+def _in_scope(items: Sequence[Item], args: ToolArguments) -> list[Item]:
     scope = args.choice("scope", (PROJECT, GLOBAL, "all"), "all")
     return [i for i in items if scope == "all" or (i.origin == GLOBAL) == (scope == GLOBAL)]
 

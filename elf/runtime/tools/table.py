@@ -8,10 +8,10 @@ from elf.model.events import AgentTool
 from elf.runtime.parts import Parts
 from elf.runtime.snapshot import Snapshot
 from elf.runtime.tools import adding, reading
-from elf.runtime.tools.arguments import Arguments, one_of
+from elf.runtime.tools.arguments import ToolArguments, one_of
 from elf.store.database import StoreDamagedError
 
-Run = Callable[[Parts, Arguments, Snapshot], str]
+Run = Callable[[Parts, ToolArguments, Snapshot], str]
 
 
 def _adding(kind: Kind) -> Run:
@@ -50,7 +50,7 @@ TOOLS: dict[str, Run] = {
 def run_tool(parts: Parts, call: AgentTool, now: Snapshot) -> str:
     """Return the tool's answer. A mistake is explained, so that the agent can try again."""
     try:
-        return TOOLS[one_of(call.name, TOOLS, "The tool")](parts, Arguments(call.args), now)
+        return TOOLS[one_of(call.name, TOOLS, "The tool")](parts, ToolArguments(call.args), now)
     except StoreDamagedError:
         raise
     except ElfError as error:
