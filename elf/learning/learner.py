@@ -76,7 +76,10 @@ class Learner:
         if (failure := result.failure) is None:
             return None
         fix, hints = best_fix(self._learnings, failure), []
-        if fix and not self._is_advice_now(fix):
+        # A fix that was credited in advance has just been tried, and this failure disproves it.
+        attempts = self._learnings.attempts(result.seen.session)
+        disproved = {attempt.credited for attempt in attempts if attempt.failure == failure.id}
+        if fix and fix.id not in disproved and not self._is_advice_now(fix):
             same = "command" if fix.command_key == failure.command_key else "error"
             hints.append(_item(fix, kind="fix", reason=f"the same {same} came up before"))
         known = {fix.id, fix.entry} - {""} if fix else set()

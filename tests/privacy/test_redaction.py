@@ -3,6 +3,7 @@
 import random
 import string
 import time
+import timeit
 
 import pytest
 from hypothesis import given
@@ -308,9 +309,7 @@ def test_a_secret_longer_than_the_excerpt_leaves_nothing():
 
 def test_hostile_text_takes_linear_time():
     def seconds(text):
-        started = time.process_time()
-        redact(text)
-        return time.process_time() - started
+        return timeit.timeit(lambda: redact(text), timer=time.process_time, number=1)  # no GC
 
     for unit in HOSTILE:
         small, large = (unit * (size // len(unit)) for size in (4_000, 40_000))
