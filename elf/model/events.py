@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 EDITING_TOOLS = ("write", "edit", "patch")
 
@@ -21,6 +21,7 @@ class Event:
 class Hello(Event):
     host: str = ""
     denied: tuple[str, ...] = ()  # the host's deny patterns for commands
+    capabilities: tuple[str, ...] = ()  # the newer answers that it can act on: ask, finish
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +29,17 @@ class Message(Event):
     """A `prompt`, or the language model's answer in `consolidated`."""
 
     text: str
+    source: Literal["user", "system"] = "user"  # `system` for text that no person typed
+
+
+class FileEdit(NamedTuple):
+    """One change that a file tool is about to make: a whole `content`, or `old` to `new`."""
+
+    path: str
+    content: str | None = None
+    old: str = ""
+    new: str = ""
+    all: bool = False  # replace every occurrence of `old`, and not only one
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +53,9 @@ class ToolCall(Event):
     paths: tuple[str, ...] = ()  # as the host gave them
     cwd: str = ""  # absolute, or relative to the project root
     denied: tuple[str, ...] | None = None  # the host's deny patterns, in place of `hello`'s
+    input: Mapping[str, Any] = field(default_factory=dict)  # the tool's own arguments
+    edits: tuple[FileEdit, ...] = ()
+    patch: str = ""  # the text of an apply_patch call
     exit: int | None = None
     output: str = ""
     error: str = ""

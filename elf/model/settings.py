@@ -56,6 +56,8 @@ class Settings(Validated):
     """Shorter prompts recall nothing."""
     threshold: float | None = None
     """The score that recall needs. Calibrated when absent."""
+    rerank: bool = True
+    """Let a second, more exact model decide what is recalled."""
     path_tools: Strings = ("read", "edit", "write", "patch")
     """Tools whose files trigger path entries."""
     system: bool = True
@@ -68,6 +70,10 @@ class Settings(Validated):
     """Remind the summariser of what was surfaced."""
     guard: bool = True
     """Enforce guards and rewrites."""
+    own_work: Literal["save", "block"] = "save"
+    """Whether the built-in guards let a session destroy its own work, once a copy is saved."""
+    disposable: Strings = ()
+    """Globs of more paths that may be deleted freely."""
     capture: bool = True
     """Record observations and learn from them, privately."""
     consolidate: bool = True

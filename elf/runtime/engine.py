@@ -54,8 +54,11 @@ class Engine:
         except UsageError as error:
             return {"id": request.get("id"), "error": str(error)}
         if isinstance(event, Hello):
-            name = event.host or self._client.name
-            self._client = self._client._replace(name=name, denied=event.denied)
+            self._client = self._client._replace(
+                name=event.host or self._client.name,
+                denied=event.denied,
+                capabilities=event.capabilities,
+            )
             return {"id": request.get("id"), "protocol": PROTOCOL, "version": VERSION}
         reply = {"id": request.get("id"), **self._reply(event)}
         notices = self._take_notices(event.session)

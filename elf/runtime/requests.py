@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from elf.model.errors import UsageError
-from elf.model.events import Event
+from elf.model.events import Event, FileEdit
 from elf.model.text import encodable
 from elf.runtime.events import EVENTS, kind_of
 
@@ -61,9 +61,21 @@ def _arguments(value: object) -> dict[str, Any]:
     return {key: _cleaned(item) for key, item in value.items() if item is not None}
 
 
+def _edits(value: object) -> tuple[FileEdit, ...]:
+    return tuple(map(_edit, value if isinstance(value, list) else [value]))
+
+
+def _edit(value: object) -> FileEdit:
+    given = _arguments(value)
+    texts = {name: _text(given[name]) for name in ("content", "old", "new") if name in given}
+    return FileEdit(_text(given.get("path")), **texts, all=bool(given.get("all")))
+
+
 def _cleaned(value: object) -> object:
     if isinstance(value, list):
         return list(map(_cleaned, value))
+    if isinstance(value, dict):
+        return _arguments(value)
     return _text(value) if isinstance(value, str) else value
 
 
@@ -76,5 +88,10 @@ _FIELDS: dict[str, tuple[str, Callable[[Any], object]]] = {
     "limit": ("a number", lambda value: int(_number(value))),
     "duration_ms": ("a number", _number),
     "outcome": ("text", lambda value: value if value in ("interrupted", "denied") else None),
+    "capabilities": ("a list of texts", _texts),
+    # A source that ELF does not know is not the person.
+    "source": ("text", lambda value: "user" if value == "user" else "system"),
+    "edits": ("a list of objects, each with a `path` and texts", _edits),
+    "input": ("an object", _arguments),
     "args": ("an object", _arguments),
 }

@@ -22,6 +22,7 @@ class Client(NamedTuple):
 
     name: str = ""
     denied: Sequence[str] = ()  # from `hello`, for calls that bring no deny patterns of their own
+    capabilities: Sequence[str] = ()
     resident: bool = False  # whether the engine lives on between its events
     max_chars: int | None = None
 
