@@ -92,6 +92,7 @@ _FIELDS: dict[str, tuple[str, Callable[[Any], object]]] = {
     # A source that ELF does not know is not the person.
     "source": ("text", lambda value: "user" if value == "user" else "system"),
     "edits": ("a list of objects, each with a `path` and texts", _edits),
-    "input": ("an object", _arguments),
+    # Some tools take bare text, which is no reason to leave the call unguarded.
+    "input": ("an object", lambda value: _arguments(value) if isinstance(value, dict) else {}),
     "args": ("an object", _arguments),
 }
