@@ -1,0 +1,109 @@
+"""List what is uncommitted in a work tree, within a time limit.
+
+This runs git itself. libgit2's status cannot be interrupted, holds Python's lock while it works,
+and misreads sparse and split indexes.
+"""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from elf.git.process import NO_NETWORK, names, run_git
+
+_READ_ONLY = {
+    **NO_NETWORK,
+    "GIT_OPTIONAL_LOCKS": "0",  # or the agent's own git could find the index locked
+    "GIT_LITERAL_PATHSPECS": "0",
+    "LC_ALL": "C",
+}
+
+
+class Stamp(NamedTuple):
+    """Identifies a file's content without reading it: any write gives the file a new stamp."""
+
+    inode: int
+    size: int
+    modified_ns: int
+    changed_ns: int  # unlike the time of modification, no program can set it back
+
+
+class Change(NamedTuple):
+    """A path that differs between HEAD, the index and the disk."""
+
+    # From the top of the work tree. An ignored folder or a nested repository is one change,
+    # whose path ends in a slash.
+    path: str
+    kind: Literal["tracked", "submodule", "untracked", "ignored"]
+    is_staged: bool = False  # the index differs from HEAD
+    is_edited: bool = True  # the disk differs from the index
+    head_blob: str = ""  # empty if HEAD lacks the path
+    index_blob: str = ""
+    index_mode: str = ""
+
+
+class Status(NamedTuple):
+    head: str  # the commit's id, or empty before the first commit
+    changes: list[Change]
+
+
+def read_status(
+    folder: Path,
+    seconds: float,
+    *,
+    pathspecs: Sequence[str] = (),
+    untracked: bool = True,
+    ignored: bool = False,
+) -> Status:
+    """List the changes of the work tree around `folder`. Raise GitError after `seconds`."""
+    listing = ask_git(
+        folder,
+        seconds,
+        *("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"),
+        "--ignore-submodules=none",
+        f"--untracked-files={'all' if untracked else 'no'}",
+        f"--ignored={'matching' if ignored else 'no'}",
+        *("--", *pathspecs),
+    )
+    lines = names(listing)
+    head = next(line.split()[-1] for line in lines if line.startswith("# branch.oid "))
+    changes = [_change(line) for line in lines if not line.startswith("#")]
+    return Status("" if head == "(initial)" else head, changes)
+
+
+def stamp(path: Path | str) -> Stamp | None:
+    """Return the stamp of a file, or of a link itself, or None if there is none."""
+    try:
+        found = os.lstat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return Stamp(found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns)
+
+
+def ask_git(folder: Path, seconds: float, *arguments: str) -> bytes:
+    """Run a git command that only reads, with pathspecs as a person would type them."""
+    # A file system monitor is a program that the repository's configuration names.
+    quiet = ("-c", "core.fsmonitor=false")
+    return run_git(folder, *quiet, *arguments, env=_READ_ONLY, timeout=max(seconds, 0.001))
+
+
+def _change(line: str) -> Change:
+    if line[0] in "?!":
+        return Change(line[2:], "untracked" if line[0] == "?" else "ignored")
+    if line[0] == "u":  # a conflict, in which the second of the three versions is HEAD's
+        *_, ours, _, path = line.split(" ", 10)
+        return Change(path, "tracked", is_staged=True, head_blob=_blob(ours))
+    _, states, submodule, _, mode, _, head, index, path = line.split(" ", 8)
+    return Change(
+        path,
+        "submodule" if submodule[0] == "S" else "tracked",
+        is_staged=states[0] != ".",
+        is_edited=states[1] != ".",
+        head_blob=_blob(head),
+        index_blob=_blob(index),
+        index_mode=mode,
+    )
+
+
+def _blob(id: str) -> str:
+    return id if id.strip("0") else ""
