@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from elf.model.text import name_set
+from elf.policy import globs
 from elf.shell.commands import Command
 from elf.shell.scope import FOUND, TEMP, home, join
 from elf.workspace.paths import is_absolute, project_path
@@ -70,7 +71,8 @@ class Target(NamedTuple):
     is_disposable: bool
 
 
-def classify(path: str, command: Command, root: Path) -> Target:
+def classify(path: str, command: Command, root: Path, more: Sequence[str] = ()) -> Target:
+    """Say where a command's path lies, and whether it may go. `more` is the setting's globs."""
     spelled = join(command.cwd, path)
     if len(spelled) > _LONGEST_PATH:
         return Target("unknown", False)
@@ -86,7 +88,7 @@ def classify(path: str, command: Command, root: Path) -> Target:
         if names[:1] and "$" in names[0]:
             return Target("unknown", any(map(_is_tool_made, names)))
         is_log = inside.endswith(".log") and FOUND not in inside
-        is_output = is_log or _is_project_output(names)
+        is_output = is_log or _is_project_output(names) or is_declared(inside, more)
         return Target("project", is_output or (not command.remote and _is_marked(full, names)))
     if command.remote and _below(posixpath.normpath(path), TEMP):
         return Target("temp", True)  # another machine's, which holds no project of ours
@@ -98,7 +100,32 @@ def classify(path: str, command: Command, root: Path) -> Target:
     if below := _below_temp(spelled, full, root):
         # With an empty variable, /tmp/$NAME is all of /tmp.
         return Target("temp", not _ONLY_UNKNOWN.fullmatch("/".join(below)))
-    return Target("outside", _is_outside_cache(full))
+    return Target("outside", _is_outside_cache(full) or is_declared(full, more))
+
+
+def is_declared(path: str, more: Sequence[str]) -> bool:
+    """Return whether the `disposable` setting covers a path, as `project_path` gives it."""
+    if not more or path == "." or ".git" in path.split("/"):
+        return False
+    # `generated/**` covers all that the folder holds, and so the folder.
+    wholes = (glob.removesuffix("*").removesuffix("*") for glob in more if glob.endswith("/**"))
+    rooted = (
+        whole if whole.startswith(("/", "~", "./", "*")) else f"./{whole}" for whole in wholes
+    )
+    return any(globs.matches(glob, path) for glob in (*more, *rooted))
+
+
+def is_regenerable(path: str) -> bool:
+    """Return whether a tool made a file or folder that was met inside a checkout's folder.
+
+    It is stricter than `classify`: a log or a `tmp` that nobody named may be the only copy.
+    """
+    parent, name = path.rsplit("/", 2)[-2:]
+    if _is_tool_made(name):
+        return True
+    is_output = name in _OUTPUT_NAMES and f"{parent}/{name}" not in _SOURCE_FOLDERS
+    is_known = is_output or f"{parent}/{name}" in _PROJECT_FOLDERS
+    return os.path.isdir(path) and (is_known or _is_marked(path, [name]))
 
 
 def _names(path: str) -> list[str]:

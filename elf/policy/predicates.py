@@ -21,6 +21,7 @@ _DISK = (
     r"/dev/(?!null|zero|full|u?random|std|fd/|tty|cu\.|serial|pts/|console|kmsg|shm|tcp/|udp/"
     r"|clipboard)"
 )
+_ALLOW = r"""(?i)(?:^|["'/]|\b(?:run|exec|resume|yes|ok)\W+)elf["', ]+allow\W{0,2}(?:$|["'\])])"""
 
 
 def deletes_work(command: Command, root: Path) -> str | None:
@@ -125,6 +126,14 @@ def is_fed(command: Command, _root: Path) -> str | None:
     return "" if command.stdin is not None and "/dev/null" not in command.reads else None
 
 
+def says_elf_allow(command: Command, _root: Path) -> str | None:
+    """Check for `elf allow` as a whole message, a whole string or a list of arguments."""
+    texts = (" ".join(command.args), *command.args, command.stdin or "")
+    return (
+        "" if any("allow" in text.lower() and re.search(_ALLOW, text) for text in texts) else None
+    )
+
+
 PREDICATES: dict[str, Callable[[Command, Path], str | None]] = {
     predicate.__name__.replace("_", "-"): predicate
     for predicate in (
@@ -135,6 +144,7 @@ PREDICATES: dict[str, Callable[[Command, Path], str | None]] = {
         drops_sql_objects,
         flushes_redis,
         is_fed,
+        says_elf_allow,
         writes_to_disk,
     )
 }

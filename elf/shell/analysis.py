@@ -9,7 +9,7 @@ from elf.shell.chains import ends_with, masked
 from elf.shell.commands import Argument, Command
 from elf.shell.expansion import Expander
 from elf.shell.limits import MAX_CHARS, Budget, TooComplexError, check_size
-from elf.shell.outputs import output_of
+from elf.shell.outputs import is_predicted_exactly, output_of
 from elf.shell.quoting import parse
 from elf.shell.scope import UNKNOWN, Scope
 from elf.shell.syntax import (
@@ -165,6 +165,7 @@ class _Walk:
             remote=scope.remote,
             on_path=scope.on_path,
             is_nested=scope.is_nested,
+            follows_guess=self.budget.has_guessed,
             joins=self._joins,
         )
 
@@ -180,6 +181,7 @@ class _Walk:
         self.commands.append(command)
         if name == "trap":
             self._traps += command.operands()[:1]
+        self.budget.has_guessed |= name == "read"
         if builtins.apply(command, scope):
             return ""
         if scope.files and command.argv:
@@ -246,7 +248,10 @@ class _Walk:
         return Expander(scope, self.budget, self._substitute)
 
     def _substitute(self, substitution: Substitution, scope: Scope) -> str:
+        known = len(self.commands)
         output = self._run(masked(substitution.script, "substitution"), scope.fork(), None)
+        if "$" not in output and not all(map(is_predicted_exactly, self.commands[known:])):
+            self.budget.has_guessed = True
         if not substitution.as_file:
             return output.rstrip("\n")
         path = f"/dev/fd/{len(scope.files)}"

@@ -56,6 +56,7 @@ class Command:
     on_path: bool = True  # looked up as at the prompt, not by a package runner or elsewhere
     is_nested: bool = False  # in a script that is given to a shell as text
     is_doubtful: bool = False  # salvaged from a line that has no valid parse
+    follows_guess: bool = False  # an expansion up to here may have another value when it runs
     wraps_from: int | None = None  # for a wrapper, where in `args` the wrapped command starts
     wrapped: "Command | None" = None  # what a wrapper runs, unless it is given a script as text
     assignments: tuple[Assignment, ...] = ()  # as written

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from elf.shell.commands import Argument
 from elf.shell.limits import Budget
-from elf.shell.scope import UNKNOWN, Scope, home
+from elf.shell.scope import STAND_INS, UNKNOWN, Scope, home
 from elf.shell.syntax import Part, Substitution, Text, Variable, Word
 
 
@@ -71,6 +71,8 @@ class Expander:
         name, operator = variable.name.replace("*", "@"), variable.operator.lstrip(":")
         operand = self.text(variable.operand)
         values = self._scope.lookup(name)
+        is_stand_in = values is not None and name not in self._scope.variables and name in STAND_INS
+        self._budget.has_guessed |= bool(operator) or is_stand_in
         if operator in ("-", "=") and not (values and any(values)):
             return (operand,)
         if not name or operator == "+":

@@ -25,6 +25,7 @@ class Budget:
         self._steps = _STEPS
         self._depth = 0
         self.saw_errors = False  # of syntax, so that what was read is a best guess
+        self.has_guessed = False  # at a value that the shell may work out differently
 
     @property
     def is_low(self) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from elf.shell.programs import ONE_DASH, has_subcommands, takes_value
+from elf.shell.programs import ONE_DASH, has_subcommands, takes_value, unabbreviated
 
 _LONGEST_BUNDLE = 32
 
@@ -67,7 +67,7 @@ def _is_option(level: str, arg: str) -> bool:
 def _split(program: str, level: str, arg: str) -> list[tuple[str, str | None]]:
     name, equals, value = arg.partition("=")
     if arg.startswith("--") or program in ONE_DASH:
-        return [(name, value if equals else None)]
+        return [(unabbreviated(level, name), value if equals else None)]
     found: list[tuple[str, str | None]] = []
     for index, letter in enumerate(arg[1:], 2):
         rest = arg[index:]

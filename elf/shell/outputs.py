@@ -37,6 +37,11 @@ def output_of(command: Command, scope: Scope) -> str:
     return "".join(f"{line}\n" for line in _paths(command, scope)) or UNKNOWN
 
 
+def is_predicted_exactly(command: Command) -> bool:
+    """Return whether `output_of` names the very paths that the command prints, or new ones."""
+    return command.program in ("pwd", "mktemp", "find")
+
+
 def _content(name: str, command: Command, scope: Scope) -> str:
     if name == "-":
         return command.stdin or ""

@@ -46,6 +46,7 @@ _VALUED = {
     "git stash": "-m --message",
     "git switch": "-c -C --create --force-create --orphan --conflict",
     "git tag": "-m -F -u --message --file",
+    "git worktree": "-b -B --reason",
     "docker": "-c -H -l --context --host --config --log-level",
     "docker compose": """-f -p --file --project-name --profile --env-file --project-directory --ansi
         --progress --parallel""",
@@ -129,6 +130,19 @@ _VALUED = {
     "wget": "-O -o -P --output-document",
     "read": "-d -n -N -p -t -u",
 }
+# Git takes any unambiguous start of a long option. These are the ones that decide what is lost.
+_ABBREVIATED = {
+    "git branch": "--delete --force --move --remotes",
+    "git checkout": "--force --ours --theirs --patch --orphan --pathspec-from-file --no-overlay",
+    "git clean": "--force --dry-run --interactive --exclude",
+    "git commit": "--no-verify --amend",
+    "git push": "--force --mirror --dry-run --delete --no-verify",
+    "git reset": "--hard --soft --mixed --keep --merge",
+    "git restore": "--staged --worktree --source --ours --theirs --patch --pathspec-from-file",
+    "git switch": "--force --discard-changes --force-create --detach --orphan",
+    "git worktree": "--force",
+    "rm": "--recursive --force",
+}
 
 
 @lru_cache(maxsize=1024)
@@ -147,6 +161,12 @@ def takes_value(level: str, option: str) -> bool:
     if "*" in listed:
         return option not in listed and not option.startswith("--no-")
     return option in listed
+
+
+def unabbreviated(level: str, option: str) -> str:
+    """Return the long option that `option` is short for, such as `--hard` for `--har`."""
+    known = _ABBREVIATED.get(level, "").split()
+    return next((name for name in known if name.startswith(option)), option)
 
 
 def has_subcommands(level: str) -> bool:

@@ -13,6 +13,7 @@ UNKNOWN = "$(...)"
 FOUND = "…"
 TEMP = "/tmp"
 _TEMP_VARIABLES = ("TMPDIR", "TMP", "TEMP", "RUNNER_TEMP")
+STAND_INS = ("$", "RANDOM", *_TEMP_VARIABLES)  # variables that are given a likely value
 _MAX_OTHER_CWDS = 3  # each has every later command judged once more
 
 

@@ -74,7 +74,9 @@ class Skeleton(NamedTuple):
                 assignments.append(self._assignment(token))
             elif words or token[0] not in KEYWORDS:
                 words.append(self.word(*token.span()))
-        source = self.text[start : start + len(self.code[start:end].rstrip())].strip()
+        # The blanks around it may stand for a comment, or for an earlier here-document's body.
+        code = self.code[start:end]
+        source = self.text[end - len(code.lstrip()) : start + len(code.rstrip())].strip()
         return Simple(tuple(assignments), tuple(words), tuple(redirects), source)
 
     def flat(self) -> Statement:

@@ -44,7 +44,7 @@ _WRAPPERS = {
     **_each(
         """nice, ionice, nohup, time, exec, builtin, stdbuf, setsid, caffeinate, strace, unbuffer,
         chronic, busybox, noglob, xvfb-run, sshpass, winpty, coproc, git bisect run,
-        microk8s, k3s, minikube""",
+        microk8s, k3s, minikube, rtk proxy, rtk err, rtk test, rtk summary, rtk""",
         _Wrapper(),
     ),
     **_each("timeout, taskset, chrt, gosu, su-exec, direnv exec", _Wrapper(skip=1)),
@@ -107,7 +107,10 @@ def launches(command: Command) -> Iterator[Launch]:
             start = command.after(words[len(implied) :])
             if start is not None:
                 return _wrapped(command, _WRAPPERS[" ".join([program, *words])], start)
-    if program in SHELLS:
+    is_unknown_shell = program.startswith("$") and re.fullmatch(
+        "-[a-z]*c", "".join(command.args[:1])
+    )
+    if program in SHELLS or is_unknown_shell:  # as in $SHELL -c
         return _shell(command)
     if program in ("xargs", "parallel"):
         return _xargs(command)

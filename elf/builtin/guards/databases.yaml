@@ -28,6 +28,40 @@
     match: [npx prisma migrate reset --force, pnpm prisma db push --force-reset]
     skip: [npx prisma migrate status, npx prisma db push]
 
+- id: database-reset
+  text: Do not empty a database with a migration tool.
+  why: It drops the tables of whichever database the environment points at, with all their rows.
+  when:
+    - command: [supabase db reset, flyway clean, liquibase drop-all, liquibase dropAll,
+                dbmate drop, diesel database reset, sqlx database reset, sqlx database drop,
+                atlas schema clean, dotnet ef database drop, dotnet ef database update 0,
+                typeorm schema:drop, mikro-orm migration:fresh, mikro-orm schema:fresh,
+                sequelize db:drop, sequelize db:migrate:undo:all, sequelize-cli db:drop,
+                sequelize-cli db:migrate:undo:all, mix ecto.reset, mix ecto.drop,
+                django-admin flush, manage.py flush, python manage.py flush,
+                python3 manage.py flush]
+      unless_flags: [-h, --help, --dry-run]
+    - command: [alembic downgrade, flask db downgrade]
+      args: ^base$
+      unless_flags: [--sql, -h, --help]
+    - command: drizzle-kit push
+      flags: --force
+      unless_flags: [-h, --help]
+    - command: knex migrate:rollback
+      flags: --all
+      unless_flags: [-h, --help]
+    - command: [rails, rake]
+      args: ^db:(drop|reset|purge|truncate_all|migrate:reset)(:\w+)?$
+      unless_flags: [-h, --help, -T, -D]
+    - command: [artisan, php artisan, sail artisan]
+      args: ^(migrate:(fresh|reset|refresh)|db:wipe)$
+      unless_flags: [-h, --help, --pretend]
+  instead: Write a forward migration, or ask the person to reset the database.
+  examples:
+    match: [pnpm exec supabase db reset, uv run alembic downgrade base, "bin/rails db:reset",
+            bunx drizzle-kit push --force, "php artisan migrate:fresh", python manage.py flush]
+    skip: [supabase migration up, alembic downgrade -1, drizzle-kit push, "bin/rails db:migrate"]
+
 - id: redis-flush
   text: Do not flush Redis.
   why: It deletes every key, with other applications' queues and sessions.

@@ -9,7 +9,7 @@
     unless_flags: [-h, --help]
   instead: git stash push && git reset --keep COMMIT
   examples:
-    match: [git reset --hard, git fetch && git -C web reset -q --hard origin/main]
+    match: [git reset --hard, git reset --har, git fetch && git -C web reset -q --hard origin/main]
     skip: [git reset --soft HEAD~1, 'git commit -m "Avoid git reset --hard"']
 
 - id: git-discard
@@ -73,6 +73,18 @@
   examples:
     match: [git branch -D spike, git branch --delete --force spike]
     skip: [git branch -d merged, git branch -f release HEAD]
+
+- id: git-worktree-remove
+  text: Do not force the removal of a work tree.
+  why: Its uncommitted changes go with it. A plain removal refuses in just that case.
+  when:
+    command: git worktree remove
+    flags: [-f, --force]
+    unless_flags: [-h, --help]
+  instead: git -C PATH stash push --include-untracked && git worktree remove PATH
+  examples:
+    match: [git worktree remove --force ../spike, git worktree remove ../spike -ff]
+    skip: [git worktree remove ../spike, git worktree add -f ../spike main]
 
 - id: git-force-push
   text: Do not force a push without a lease.
