@@ -16,7 +16,9 @@ from elf.workspace.project import Workspace
 
 @click.command()
 @click.option("--accept", metavar="ID", multiple=True, help="Write this draft as a YAML file.")
-@click.option("--reject", metavar="ID", multiple=True, help="Never offer this draft again.")
+@click.option("--reject", metavar="ID", multiple=True, help="Stop offering this lesson.")
+@click.option("--rejected", is_flag=True, help="List the drafts that were rejected.")
+@click.option("--restore", metavar="ID", multiple=True, help="Undo a rejection.")
 @json_option
 @pass_journal
 def command(
@@ -24,6 +26,8 @@ def command(
     journal: Journal,
     accept: tuple[str, ...],
     reject: tuple[str, ...],
+    rejected: bool,
+    restore: tuple[str, ...],
     as_json: bool,
 ) -> None:
     """Accept or reject the entries that ELF has drafted.
@@ -36,23 +40,29 @@ def command(
       elf review --accept rewrite-5d41402a
     """
     review = Review(workspace, journal)
+    if restore and (accept or reject):
+        raise UsageError("--restore cannot be combined with --accept or --reject.")
     if accept or reject:
         _decide(review, accept, reject, as_json)
         return
-    drafts = review.drafts()
+    if restore:
+        _restore(review, restore, as_json)
+        return
+    drafts = review.rejected() if rejected else review.drafts()
     if as_json:
         print_json([draft_json(draft) for draft in drafts])
+    elif rejected:
+        ending = "`elf review --restore ID` undoes a rejection." if drafts else "None was rejected."
+        _list(drafts, ending)
     elif not drafts:
-        say("No drafts. They come from repeated fixes, corrections and confident memories.")
+        say("No drafts. They come from the agent, repeated fixes, corrections and memories.")
     elif sys.stdin.isatty() and sys.stdout.isatty():
         for draft in drafts:
             _show(draft)
             if not _ask(review, draft):
                 break
     else:
-        for draft in drafts:
-            _show(draft)
-        say("Decide with `elf review --accept ID` or `elf review --reject ID`.")
+        _list(drafts, "Decide with `elf review --accept ID` or `elf review --reject ID`.")
 
 
 def _decide(
@@ -73,7 +83,22 @@ def _decide(
         print_json({"accepted": accepted, "rejected": reject})
         return
     for id in reject:
-        say(f"Rejected {id}. It will not be offered again.")
+        say(f"Rejected {id}. `elf review --restore {id}` undoes that.")
+
+
+def _restore(review: Review, ids: tuple[str, ...], as_json: bool) -> None:
+    for id in dict.fromkeys(ids):
+        review.restore(id)
+        if not as_json:
+            say(f"Restored {id}. It waits for review again.")
+    if as_json:
+        print_json({"restored": ids})
+
+
+def _list(drafts: list[Draft], ending: str) -> None:
+    for draft in drafts:
+        _show(draft)
+    say(ending)
 
 
 def _show(draft: Draft) -> None:

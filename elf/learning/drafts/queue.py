@@ -4,7 +4,7 @@ They are worked out from the learnings whenever they are asked for. So forgettin
 no draft that quotes it, and only the verdicts need keeping.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -22,7 +22,7 @@ from elf.policy.examples import failures
 from elf.privacy.identity import anonymous
 from elf.privacy.redaction import redact
 from elf.store.cache import digest
-from elf.store.drafts import Drafts
+from elf.store.drafts import Drafts, Verdict
 from elf.store.learnings import Learnings
 from elf.store.observations import Observations
 from elf.syntax.yaml.writer import to_data
@@ -36,28 +36,35 @@ _MAX_EVIDENCE = 10
 
 @dataclass(frozen=True)
 class Draft:
-    id: str  # of what it says, so that a rejection holds when more evidence comes
+    id: str  # its kind and its gist, so that a verdict holds when more evidence comes
     body: Body
     evidence: tuple[str, ...]
     sightings: int = 1
     learnings: tuple[str, ...] = ()
+    other_gists: frozenset[str] = frozenset()  # of the other ways to put the same lesson
+
+    def verdicts_among(self, verdicts: Mapping[str, Verdict]) -> dict[str, Verdict]:
+        """Return the verdicts on this lesson, whatever kind of entry it was drafted as."""
+        gists = {self.id.partition("-")[2], gist_of(self.body), *self.other_gists}
+        ids = (f"{kind}-{gist}" for kind in Kind for gist in gists)
+        return {id: verdicts[id] for id in ids if id in verdicts}
 
 
-def pending_drafts(learnings: Learnings, root: Path) -> list[Draft]:
-    """Return the drafts that have no verdict yet, the best supported first."""
+def drafts_with(verdict: Verdict | None, learnings: Learnings, root: Path) -> list[Draft]:
+    """Return the drafts that have this verdict, or none yet, the best supported first."""
     store = Drafts(learnings.journal, learnings.project)
     sources = (_from_fixes, _from_corrections, _from_memories)
     derived = (draft for source in sources for draft in source(learnings, root))
-    drafts = _merged([*derived, *_offered(store, root)])
-    decided = store.decided()
-    waiting = (draft for draft in drafts if draft.id not in decided)
-    return sorted(waiting, key=lambda draft: -draft.sightings)
+    verdicts, wanted = store.verdicts(), {verdict} - {None}
+    drafts = _merged([*_offered(store, root), *derived])
+    found = (each for each in drafts if set(each.verdicts_among(verdicts).values()) == wanted)
+    return sorted(found, key=lambda draft: -draft.sightings)
 
 
-def offer_draft(learnings: Learnings, body: Body, evidence: str) -> str:
-    """Put an entry up for review, unless it has been before. Returns the draft's id."""
+def offer_draft(learnings: Learnings, body: Body, *evidence: str) -> str:
+    """Put an entry up for review, unless it has a verdict. Return the draft's id."""
     data = map_texts(to_data(body), redact)
-    stored = {"kind": Kind.of(body), "entry": data, "evidence": redact(evidence)}
+    stored = {"kind": Kind.of(body), "entry": data, "evidence": redact("\n".join(evidence))}
     Drafts(learnings.journal, learnings.project).offer(draft_id(body), stored)
     return draft_id(body)
 
@@ -70,8 +77,12 @@ def offer_workflows(learnings: Learnings, workflows: Iterable[Workflow]) -> None
 
 
 def draft_id(body: Body) -> str:
-    gist = (body.from_, body.to) if isinstance(body, Rewrite) else fact_key(body.text)
-    return f"{Kind.of(body)}-{digest(gist)[:8]}"
+    return f"{Kind.of(body)}-{gist_of(body)}"
+
+
+def gist_of(body: Body) -> str:
+    """Return a digest of what an entry says. Journals store it: keep it stable."""
+    return digest((body.from_, body.to) if isinstance(body, Rewrite) else fact_key(body.text))[:8]
 
 
 def _from_fixes(learnings: Learnings, root: Path) -> Iterator[Draft]:
@@ -112,22 +123,24 @@ def _from_memories(learnings: Learnings, root: Path) -> Iterator[Draft]:
 
 def _offered(store: Drafts, root: Path) -> Iterator[Draft]:
     for id, stored in store.offered().items():
-        if body := _validated(Kind(stored["kind"]), stored["entry"], root):
+        if body := shareable_body(Kind(stored["kind"]), stored["entry"], root):
             yield Draft(id, body, (stored["evidence"],))
 
 
 def _draft(
-    candidates: Iterable[Body], learning: Learning, evidence: str, sightings: int, root: Path
+    candidates: Sequence[Body], learning: Learning, evidence: str, sightings: int, root: Path
 ) -> Iterator[Draft]:
     """Yield a draft of the first candidate that would pass `elf check`, if any."""
     for candidate in candidates:
-        if body := _validated(Kind.of(candidate), to_data(candidate), root):
+        if body := shareable_body(Kind.of(candidate), to_data(candidate), root):
             dated = f"{evidence}, last on {timestamp(learning.last_at)[:10]}."
-            yield Draft(draft_id(body), body, (dated,), sightings, (learning.id,))
+            gists = frozenset(map(gist_of, candidates))
+            yield Draft(draft_id(body), body, (dated,), sightings, (learning.id,), gists)
             return
 
 
-def _validated(kind: Kind, data: dict[str, Any], root: Path) -> Body | None:
+def shareable_body(kind: Kind, data: dict[str, Any], root: Path) -> Body | None:
+    """Return the entry without home paths and host names, or None if it is then invalid."""
     shareable = map_texts(data, lambda text: anonymous(text, root))
     try:
         body = body_from(kind, shareable)
@@ -154,6 +167,7 @@ def _merged(drafts: Iterable[Draft]) -> list[Draft]:
                 (first.evidence + draft.evidence)[:_MAX_EVIDENCE],
                 first.sightings + draft.sightings,
                 first.learnings + draft.learnings,
+                first.other_gists | draft.other_gists,
             )
     return list(merged.values())
 

@@ -1,0 +1,27 @@
+"""The `draft` mode: check an entry that the agent wrote, and queue it for a person to review."""
+
+import re
+
+from elf.compiler.catalog import Catalog
+from elf.model.entries import Kind
+from elf.model.errors import UsageError
+from elf.review.accept import Review
+from elf.runtime.notices import Notices
+from elf.runtime.tools.arguments import Arguments, one_of
+from elf.store.journal import Journal
+
+_FENCED = r"(?s)\s*(`{3,})(?:ya?ml)?\n(.*)\n\1\s*"
+
+
+def draft(args: Arguments, catalog: Catalog, journal: Journal, notices: Notices) -> str:
+    kind, text = one_of(args.get("kind"), Kind, "`kind`"), args.text("yaml")
+    if fenced := re.fullmatch(_FENCED, text):
+        text = fenced[2]
+    review = Review(catalog.workspace, journal)
+    try:
+        entry = review.checked(kind, text, catalog)
+    except UsageError as error:
+        raise UsageError(f"Nothing was drafted. Mend this, and try again.\n{error}") from None
+    id = review.offer(entry.body, ["Drafted by the agent."], catalog)
+    notices.add(f"The agent drafted a {kind} for the team ({id}). `elf review` shows it.")
+    return f"Drafted as {id}. It is not in force until the user accepts it with `elf review`."
