@@ -7,13 +7,13 @@ from elf.model.entries import Kind
 from elf.model.errors import UsageError
 from elf.review.accept import Review
 from elf.runtime.notices import Notices
-from elf.runtime.tools.arguments import Arguments, one_of
+from elf.runtime.tools.arguments import ToolArguments, one_of
 from elf.store.journal import Journal
 
 _FENCED = r"(?s)\s*(`{3,})(?:ya?ml)?\n(.*)\n\1\s*"
 
 
-def draft(args: Arguments, catalog: Catalog, journal: Journal, notices: Notices) -> str:
+def draft(args: ToolArguments, catalog: Catalog, journal: Journal, notices: Notices) -> str:
     kind, text = one_of(args.get("kind"), Kind, "`kind`"), args.text("yaml")
     if fenced := re.fullmatch(_FENCED, text):
         text = fenced[2]
