@@ -1,9 +1,22 @@
 """The result of checking a tool call against the guards and rewrites."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from elf.model.actions import Action, strictest
 from elf.model.entries import Entry, Guard, Rewrite, RewriteMode
+
+
+class Line(NamedTuple):
+    """A line that a write adds or removes. It may be shown, but is never stored."""
+
+    number: int  # in the file after the write, or before it if removed; 0 if it is not known
+    text: str
+    is_removed: bool = False
+
+    def __str__(self) -> str:
+        place = f" line {self.number}" if self.number else ""
+        return f"{'Removes' if self.is_removed else 'Adds'}{place}: {self.text}"
 
 
 @dataclass(frozen=True)
@@ -13,6 +26,8 @@ class Finding:
     entry: Entry[Guard]
     subject: str  # the command or the path that matched
     detail: str = ""  # a sentence on what is wrong with it, where the guard's text cannot know
+    lines: tuple[Line, ...] = ()  # for `adds` and `removes`
+    path: str = ""  # the file that matched, or the first of the `changed` ones
 
     @property
     def action(self) -> Action:
@@ -33,6 +48,7 @@ class Rewritten:
 class Decision:
     findings: tuple[Finding, ...] = ()  # one for each id, the strictest first
     rewritten: Rewritten | None = None
+    notices: tuple[str, ...] = ()  # for the person, on what could not be judged
 
     @property
     def action(self) -> Action | None:
@@ -43,11 +59,12 @@ class Decision:
 
     @property
     def blocked(self) -> bool:
-        return self.action is Action.BLOCK
+        """Return whether the call is stopped, if only for a reminder or a question."""
+        return self.action not in (None, Action.WARN)
 
     @property
     def blocks(self) -> tuple[Finding, ...]:
-        return tuple(finding for finding in self.findings if finding.action is Action.BLOCK)
+        return tuple(finding for finding in self.findings if finding.action is not Action.WARN)
 
     @property
     def warnings(self) -> tuple[Finding, ...]:

@@ -10,7 +10,7 @@ from elf.runtime.context import shortened
 from elf.runtime.outcome import Reply
 from elf.runtime.rendering import Renderer
 
-_MAX_FINDINGS = 4
+_MAX_FINDINGS, _MAX_LINES = 4, 5
 _SUBJECT_CHARS, _TEXT_CHARS, _COMMAND_CHARS = 200, 600, 4000
 
 
@@ -40,7 +40,7 @@ def explained(reply: Reply, decision: Decision, renderer: Renderer) -> tuple[Rep
 
 def _block_reason(renderer: Renderer, decision: Decision) -> str:
     rewritten = None if decision.blocks else decision.rewritten
-    blocks = [_finding_values(finding) for finding in decision.blocks[:_MAX_FINDINGS]]
+    blocks = [_with_lines(finding) for finding in decision.blocks[:_MAX_FINDINGS]]
     return renderer.render(
         "blocked", blocks=blocks, rewrite=rewritten and _rewrite_values(rewritten)
     )
@@ -69,6 +69,14 @@ def _call_notes(renderer: Renderer, decision: Decision) -> list[Item]:
     return notes
 
 
+def _with_lines(finding: Finding) -> dict[str, Any]:
+    """Return a finding's values with its lines quoted. A note is stored, so it has none."""
+    values = _finding_values(finding)
+    lines = [shortened(str(line), _SUBJECT_CHARS) for line in finding.lines[:_MAX_LINES]]
+    more = [f"And {count} more."] if (count := len(finding.lines) - len(lines)) else []
+    return {**values, "detail": "\n".join(filter(None, [values["detail"], *lines, *more]))}
+
+
 def _finding_values(finding: Finding) -> dict[str, Any]:
     guard = finding.entry.body
     return {
@@ -78,7 +86,7 @@ def _finding_values(finding: Finding) -> dict[str, Any]:
         "why": shortened(guard.why.strip(), _TEXT_CHARS),
         "instead": shortened(guard.instead.strip(), _TEXT_CHARS),
         "subject": shortened(finding.subject, _SUBJECT_CHARS),
-        "detail": shortened(finding.detail, _SUBJECT_CHARS),
+        "detail": shortened(finding.detail, _TEXT_CHARS),
         "held": finding.entry.via == "head",
     }
 

@@ -31,6 +31,8 @@ def before_tool(
     """Decide whether the call runs, is rewritten or is blocked."""
     denied = now.client.denied if call.denied is None else call.denied
     decision = now.policy.decide(call, muted=now.muted, denied=denied)
+    for notice in decision.notices:
+        notices.add(notice)
     reply = enforcement.verdict(decision, now.client.host)
     effects: list[Effect] = []
     with notices.containing("could not explain a decision"):
