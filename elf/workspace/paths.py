@@ -3,9 +3,12 @@
 import os
 import posixpath
 import re
+from functools import lru_cache
 from pathlib import Path
 
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
+_GIT_BASH_DRIVE = re.compile(r"^(?:/cygdrive)?/([A-Za-z])(?:/|$)")
+_LONGEST_RESOLVED = 4096  # characters; Linux and macOS open no longer path
 
 
 def is_absolute(path: str) -> bool:
@@ -15,6 +18,14 @@ def is_absolute(path: str) -> bool:
 def is_inside(path: Path, root: Path) -> bool:
     """Return whether `path` is in `root` once symbolic links are resolved."""
     return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(root))
+
+
+@lru_cache(maxsize=16)
+def ignores_case(root: Path) -> bool:
+    """Return whether the project's disk takes names that differ only in case for the same."""
+    known = next(filter(os.path.exists, (root / ".git", root / ".opencode")), root)
+    respelt = known.parent / known.name.swapcase()
+    return known.name != respelt.name and os.path.exists(respelt) and known.samefile(respelt)
 
 
 def expanded(path: Path | str) -> Path:
@@ -32,6 +43,8 @@ def absolute_path(root: Path, path: str, cwd: str = "") -> str:
     full = root.as_posix()
     for step in (cwd.replace("\\", "/"), path.replace("\\", "/")):
         full = step if is_absolute(step) else f"{full}/{step}"
+    if root.drive:  # Git Bash writes C:/proj as /c/proj
+        full = _GIT_BASH_DRIVE.sub(lambda drive: f"{drive[1].upper()}:/", full)
     return posixpath.normpath(full)
 
 
@@ -42,7 +55,7 @@ def project_path(root: Path, path: str, cwd: str = "") -> str:
         return inside
     # The host may know the project through a link, as macOS does /tmp.
     if os.path.isabs(full) and "\0" not in full:
-        return _below(root, Path(os.path.realpath(full)).as_posix()) or full
+        return _below(root, _resolved(full)) or full
     return full
 
 
@@ -50,11 +63,18 @@ def link_target(root: Path, path: str) -> str:
     """Resolve the links in a result of `project_path`, and return it in the same form."""
     if is_absolute(path) or "\0" in path:
         return path
-    return project_path(root, os.path.realpath(root / path))
+    return project_path(root, _resolved(f"{root.as_posix()}/{path}"))
+
+
+def _resolved(full: str) -> str:
+    """Resolve links, but only in a path's start, since the cost grows with the depth squared."""
+    cut = full.rfind("/", 0, _LONGEST_RESOLVED) if len(full) > _LONGEST_RESOLVED else len(full)
+    return Path(os.path.realpath(full[:cut])).as_posix() + full[cut:]
 
 
 def _below(root: Path, full: str) -> str | None:
     prefix = root.as_posix().rstrip("/") + "/"
-    if os.path.normcase(f"{full}/").startswith(os.path.normcase(prefix)):
+    start = f"{full}/"[: len(prefix)]
+    if start == prefix or (start.lower() == prefix.lower() and (root.drive or ignores_case(root))):
         return full[len(prefix) :] or "."
     return None
