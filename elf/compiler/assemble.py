@@ -29,7 +29,7 @@ def assemble(
             in_force[entry.kind].append(entry)
     at_head = (entry for file in committed for entry in file.entries)
     return Rulebook(
-        settings=settings,
+        settings=_no_looser(settings, configuration.committed),
         rules=tuple(in_force[Kind.RULE]),
         heuristics=tuple(in_force[Kind.HEURISTIC]),
         guards=tuple(_guards(_only_guards(entries), _only_guards(at_head), configuration)),
@@ -50,6 +50,15 @@ def in_scope(origin: str, settings: Settings) -> bool:
 def _allowed(entry: Entry[Body], settings: Settings) -> bool:
     return (
         entry.body.enabled and in_scope(entry.origin, settings) and not settings.disables(entry.id)
+    )
+
+
+def _no_looser(settings: Settings, committed: Settings) -> Settings:
+    """Hold back an uncommitted change that would let the built-in guards pass more."""
+    return replace(
+        settings,
+        own_work="block" if committed.own_work == "block" else settings.own_work,
+        disposable=tuple(glob for glob in settings.disposable if glob in committed.disposable),
     )
 
 
