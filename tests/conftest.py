@@ -27,9 +27,9 @@ def home(tmp_path_factory, monkeypatch):
     """No test sees the real home folder, downloads a model, or loads one unless it asks."""
     folder = tmp_path_factory.mktemp("home")
     for name in list(os.environ):
-        if name.startswith(("ELF_", "XDG_", "OPENCODE_", "CLAUDE_", "SSH_", "GITHUB_")) or (
-            name.startswith("GIT_") and name != "GIT_SSL_CAINFO"
-        ):
+        if name.startswith(
+            ("ELF_", "XDG_", "OPENCODE_", "CLAUDE_", "CODEX_", "GEMINI_", "SSH_", "GITHUB_")
+        ) or (name.startswith("GIT_") and name != "GIT_SSL_CAINFO"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("USERPROFILE", str(folder))

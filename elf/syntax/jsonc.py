@@ -52,22 +52,20 @@ class Jsonc:
 
     def with_item(self, path: KeyPath, item: object) -> "Jsonc":
         """Append to the list at `path`, which is made if it is missing."""
+        if not self._has(path):
+            return self.with_default(path, [item])
+        return self._appended(self._container(path, "array"), None, item)
+
+    def with_default(self, path: KeyPath, value: object) -> "Jsonc":
+        """Add a member at `path`, and the objects above it, unless there is one."""
+        if self._has(path):
+            return self
         if not self._code.strip():
-            return self._spliced(0, 0, b"{}" + self._newline).with_item(path, item)
+            return self._spliced(0, 0, b"{}" + self._newline).with_default(path, value)
         depth = next(n for n in range(len(path), -1, -1) if self._has(path[:n]))
-        container, wanted = (
-            _value(self._item(path[:depth])),
-            "array" if depth == len(path) else "object",
-        )
-        if container.type != wanted:
-            cause = f"`{path[depth - 1]}` must be an {wanted}."
-            raise JsonError(self.file, self.line(*path[:depth]), cause)
-        if depth == len(path):
-            return self._appended(container, None, item)
-        value: object = [item]
         for key in reversed(path[depth + 1 :]):
             value = {key: value}
-        return self._appended(container, str(path[depth]), value)
+        return self._appended(self._container(path[:depth], "object"), str(path[depth]), value)
 
     def without(self, *path: str | int) -> "Jsonc":
         """Remove an item or a member, with one comma. Comments around it stay."""
@@ -93,6 +91,12 @@ class Jsonc:
     def _has(self, path: KeyPath) -> bool:
         parent = self.get(*path[:-1])
         return not path or (isinstance(parent, dict) and path[-1] in parent)
+
+    def _container(self, path: KeyPath, wanted: str) -> Node:
+        container = _value(self._item(path))
+        if container.type != wanted:
+            raise JsonError(self.file, self.line(*path), f"`{path[-1]}` must be an {wanted}.")
+        return container
 
     def _item(self, path: KeyPath) -> Node:
         """Return the array item or object pair at `path`. Of equal keys, the last wins."""
