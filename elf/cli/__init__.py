@@ -1,6 +1,7 @@
 """The command line: read arguments, call one function, format the result."""
 
 import gc
+import io
 import os
 import sys
 from contextlib import suppress
@@ -22,8 +23,12 @@ def main() -> None:
 
 
 def _ensure_utf8() -> None:
-    """Restart if the locale would garble file names, which git and the hosts keep as UTF-8."""
-    if os.name == "posix" and sys.getfilesystemencoding() != "utf-8":
+    """Use UTF-8, as git and the hosts do, wherever the locale would garble text or file names."""
+    if os.name == "nt":  # a pipe would get the ANSI code page
+        for stream in (sys.stdin, sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors=stream.errors)
+    elif sys.getfilesystemencoding() != "utf-8":
         os.environ["PYTHONUTF8"] = "1"
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
 

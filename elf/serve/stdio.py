@@ -33,9 +33,13 @@ def serve(project: str | None, options: str | None) -> None:
     # Only replies may reach the host: whatever a library prints goes to standard error.
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    # On Windows, importing numpy blocks for as long as another thread is reading descriptor 0.
+    requests = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), sys.stdin.fileno())
     sys.setswitchinterval(0.0002)  # by default a guard would wait 5 ms after each system call
     with engine:
-        Server(engine, replies).run(sys.stdin.buffer)
+        Server(engine, replies).run(requests)
 
 
 def _parse_options(text: str | None) -> Mapping[str, Any]:
