@@ -1,10 +1,10 @@
 """The contract that each host meets. Every hook imports this, so setup's half is in `wiring`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 from elf.model.actions import Action
 from elf.workspace.project import Workspace
@@ -21,6 +21,9 @@ class Host:
 
     max_chars: int | None = None  # the longest text that it passes on to the model
     decisions: Mapping[Action, str] = {Action.WARN: "allow", Action.BLOCK: "block"}
+    # A command that its settings restrict is never rewritten. Should ELF block it and name the
+    # team's spelling, or leave it to the host?
+    blocks_restricted_rewrites = False
 
     def __init__(self, name: str) -> None:
         self.name = name  # as the host gave it: "opencode-2"
@@ -47,27 +50,6 @@ class SupportedHost(Host, ABC):
     @abstractmethod
     def wiring(self) -> "Wiring":
         """Import and return the code that reads and edits the host's config files."""
-
-
-class Hook(Protocol):
-    """One hook event, as the runner hands it to the host's handler."""
-
-    host: "HookHost"
-    payload: Json
-
-    def ask(self, event: str, **fields: object) -> Json:
-        """Send the engine a protocol request, and return a reply that fits `max_chars`."""
-
-
-class HookHost(SupportedHost):
-    """A host that starts `elf hook NAME` for each event."""
-
-    handlers: Mapping[str, Callable[[Hook], Json]]  # by the host's event name; each gives an answer
-    project_variable = ""  # the environment variable, if any, that names the project
-
-    @abstractmethod
-    def session_fields(self, payload: Json) -> Json:
-        """Return the protocol's `session` for a payload, and a subagent's `parent` and `agent`."""
 
 
 def instruction_folders(workspace: Workspace, read: Sequence[str]) -> list[Path]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from elf.git.trees import Blob
+from elf.hosts.config_file import ConfigFile
 from elf.hosts.diagnosis import Diagnosis
 from elf.hosts.json_files import HostFile
 from elf.syntax.jsonc import Jsonc
@@ -28,18 +29,24 @@ class Wiring(ABC):
     title: str  # "Claude Code"
     team_configs: tuple[str, ...]  # the config files that a team commits, by project path
     folders: tuple[str, ...]  # the path endings of those that `uninstall` removes when empty
+    signs: tuple[str, ...] = ()  # the files and folders that show that a project uses the host
+    first_use = ""  # what the person must do in the host before it calls ELF
     shim = ""  # the project path of a plugin that the host loads from the entries folder
 
     @abstractmethod
     def files(self, workspace: Workspace, *, is_global: bool) -> list[HostFile]:
-        """Return the config files that may name ELF, whether or not they exist."""
+        """Return the config files that may make the host call ELF, whether or not they exist."""
+
+    def edited_files(self, workspace: Workspace, *, is_global: bool) -> Sequence[ConfigFile]:
+        """Return `files`, and any other config file in which `install` puts something."""
+        return self.files(workspace, is_global=is_global)
 
     @abstractmethod
     def install(self, workspace: Workspace, *, is_global: bool) -> list[Change]:
         """Plan the changes that make the host call ELF."""
 
     def uninstall(self, workspace: Workspace, *, is_global: bool) -> list[Change]:
-        return [file.removing() for file in self.files(workspace, is_global=is_global)]
+        return [file.removing() for file in self.edited_files(workspace, is_global=is_global)]
 
     @abstractmethod
     def diagnose(self, workspace: Workspace, wired: Sequence[WiredFile]) -> Iterable[Diagnosis]:

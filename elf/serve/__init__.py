@@ -1,1 +1,1 @@
-"""The ways in which a host reaches the engine: the stdio server and the hook runner."""
+"""The ways in which a host reaches the engine: the stdio server, the hook runner and MCP."""

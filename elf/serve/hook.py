@@ -6,7 +6,6 @@ hosts share: `hook_event_name` and `cwd` in the event, and `systemMessage` in th
 """
 
 import json
-import os
 import re
 import sys
 from collections.abc import Sequence
@@ -14,8 +13,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from elf.hosts.base import HookHost, Host, Json
-from elf.hosts.table import HOOK_HOSTS
+from elf.hosts.base import Host, Json
+from elf.hosts.hook_host import HookHost
+from elf.hosts.table import HOOK_HOSTS, host_named
 from elf.model.errors import UsageError
 from elf.workspace.project import Workspace
 
@@ -48,10 +48,14 @@ def main(argv: Sequence[str]) -> None:
 def _parse_arguments(argv: Sequence[str]) -> tuple[HookHost, str | None]:
     split = (word.split("=", 1) if word.startswith("--project=") else [word] for word in argv)
     match [word for words in split for word in words]:
-        case [name] if name in HOOK_HOSTS:
-            return HOOK_HOSTS[name], None
-        case [name, "--project", folder] | ["--project", folder, name] if name in HOOK_HOSTS:
-            return HOOK_HOSTS[name], folder
+        case [name]:
+            folder = None
+        case [name, "--project", folder] | ["--project", folder, name]:
+            pass
+        case _:
+            raise UsageError(_USAGE)
+    if name in HOOK_HOSTS and isinstance(host := host_named(name), HookHost):
+        return host, folder
     raise UsageError(_USAGE)
 
 
@@ -70,10 +74,11 @@ def _answer(host: HookHost, project: str | None, payload: Json) -> Json:
     name, cwd = payload["hook_event_name"], payload.get("cwd")
     if name not in host.handlers:
         raise UsageError(f"ELF does not handle {name}. Remove it from that event's hooks.")
-    workspace = Workspace.find(project or os.environ.get(host.project_variable) or cwd)
+    workspace = Workspace.find(project or host.project_folder(payload))
     if cwd and not project:  # a session or a subagent may have moved to another work tree
         workspace = workspace.in_worktree_of(cwd)
     with Engine(workspace, host=host.name) as engine:
+        engine.handle({"event": "hello", "capabilities": host.capabilities_in(payload)})
         hook = _RunningHook(host, payload, engine, workspace)
         answer = host.handlers[name](hook)
     if hook.notices:
@@ -92,7 +97,7 @@ class _RunningHook:
     notices: list[str] = field(default_factory=list)
 
     def ask(self, event: str, **fields: object) -> Json:
-        if event == "before_tool" and fields.get("command"):
+        if event == "before_tool" and fields.get("command") and "denied" not in fields:
             fields["denied"] = self.host.denied_commands(self.workspace.root)
         session = self.host.session_fields(self.payload)
         reply = self.engine.handle({"id": event, "event": event, **session, **fields})

@@ -1,13 +1,15 @@
 """`elf doctor`: check each way in which ELF could silently do less than people think."""
 
 import re
+import shutil
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing
+from functools import partial
 
 from elf.compiler.catalog import Catalog
 from elf.hosts.diagnosis import Diagnosis
-from elf.hosts.table import wirings
+from elf.hosts.table import MCP_CLIENT, wirings
 from elf.hosts.wiring import DEFAULT_COMMAND
 from elf.model.entries import BUILTIN, Kind
 from elf.model.errors import ElfError
@@ -28,10 +30,17 @@ _RECENT_SECONDS = 7 * 86_400
 _LOG_LINE = re.compile(r"^\d{4}-\d\d-\d\dT\S+ .*", re.M)
 
 
-def examine(workspace: Workspace) -> list[Diagnosis]:
+def examine(workspace: Workspace, trusts: Callable[[Sequence[str]], bool]) -> list[Diagnosis]:
+    """Run every check. `trusts` says whether a command from the project's files may be run."""
     connections = Connections(workspace)
+
+    def may_run(command: Sequence[str]) -> bool:
+        return command not in connections.project_commands or trusts(command)
+
     commands = dict.fromkeys(connections.commands.values()) or [DEFAULT_COMMAND]
-    diagnoses = [check_engine(workspace.root, command) for command in commands]
+    diagnoses = [
+        check_engine(workspace.root, command, partial(may_run, command)) for command in commands
+    ]
     diagnoses += connections.diagnoses
     for name in connections.commands:
         diagnoses += wirings()[name].diagnose_program(workspace.root)
@@ -39,7 +48,7 @@ def examine(workspace: Workspace) -> list[Diagnosis]:
         "model": _model,
         "entries": _entries,
         "ignored": lambda workspace: ignored_files(workspace, connections.team_files),
-        "hooks": _activity,
+        "hooks": lambda workspace: _activity(workspace, connections.commands),
         "faults": _faults,
     }
     for name, check in checks.items():
@@ -86,16 +95,23 @@ def _switched_off(workspace: Workspace, built_in: dict[str, bool]) -> Iterator[D
             yield Diagnosis("guards", "warning", f"{id} is disabled.{held}", "See `elf config`.")
 
 
-def _activity(workspace: Workspace) -> Iterator[Diagnosis]:
+def _activity(workspace: Workspace, hosts: Collection[str]) -> Iterator[Diagnosis]:
     with closing(journal_of(workspace)) as journal:
         sessions = Sessions(journal, workspace.key)
-        heartbeats, mutes = sessions.heartbeats(), sessions.mutes()
+        heartbeats = [beat for beat in sessions.heartbeats() if beat.host != MCP_CLIENT]
+        mutes = sessions.mutes()
     for host, event, at in heartbeats:
         message = f"A hook last fired {_duration(time.time() - at)} ago: {event}, from {host}."
         yield Diagnosis("hooks", "ok", message)
     if not heartbeats:
         advice = "Restart your agent, send it a prompt, and run `elf doctor` again."
         yield Diagnosis("hooks", "warning", "No hook has ever fired in this project.", advice)
+    # A team wires hosts that this person never opens, so only an installed one is expected to call.
+    for name in filter(shutil.which, hosts):
+        wiring = wirings()[name]
+        if wiring.first_use and not any(beat.host == name for beat in heartbeats):
+            message = f"{wiring.title} has never called ELF in this project."
+            yield Diagnosis("hooks", "warning", message, wiring.first_use)
     for id, until in mutes.items():
         yield Diagnosis(
             "mutes", "warning", f"{id} is muted for {_duration(until - time.time())} more."

@@ -4,7 +4,8 @@ import json
 import re
 import shutil
 import subprocess
-from collections.abc import Sequence
+import sys
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -15,11 +16,17 @@ from elf.model.version import PROTOCOL, VERSION
 INSTALL_ADVICE = "Put the `elf` of the elf-rules package first on the PATH of your agent."
 
 
-def check_engine(root: Path, command: Sequence[str]) -> Diagnosis:
+def check_engine(root: Path, command: Sequence[str], may_run: Callable[[], bool]) -> Diagnosis:
+    """Check a host's command for ELF. `may_run` is asked before any but this ELF is started."""
     shown = " ".join(command)
     program = shutil.which(root / command[0] if re.search(r"[/\\]", command[0]) else command[0])
     if program is None:
         return Diagnosis("engine", "error", f"`{command[0]}` was not found.", INSTALL_ADVICE)
+    this_elf = ([shutil.which("elf")], [sys.executable, "-P", "-m", "elf"])
+    if [str(program), *command[1:]] not in this_elf and not may_run():
+        message = f"This project starts ELF with `{shown}`, which was not tried."
+        advice = "If you trust the project, run `elf doctor --trust`."
+        return Diagnosis("engine", "warning", message, advice)
     hello = json.dumps({"id": 1, "event": "hello", "protocol": PROTOCOL}) + "\n"
     try:
         output = program_output(

@@ -1,12 +1,13 @@
 """What `elf init` does and says once the files are in place."""
 
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
 from elf.exchange.discovery import importable
 from elf.exchange.imported import LEDGER, entry_sources
 from elf.hosts.diagnosis import Diagnosis
+from elf.hosts.table import wirings
 from elf.hosts.wiring import DEFAULT_COMMAND
 from elf.model.entries import Kind
 from elf.model.errors import ElfError
@@ -28,9 +29,11 @@ def fetch_model(workspace: Workspace, progress: Callable[[int, int], None]) -> D
     return Diagnosis("model", "ok", status.note)
 
 
-def setup_warnings(workspace: Workspace, host: str, *, is_global: bool) -> Iterator[Diagnosis]:
+def setup_warnings(
+    workspace: Workspace, hosts: Collection[str], *, is_global: bool
+) -> Iterator[Diagnosis]:
     connections = Connections(workspace)
-    if connections.commands.get(host) == DEFAULT_COMMAND and not shutil.which("elf"):
+    if DEFAULT_COMMAND in map(connections.commands.get, hosts) and not shutil.which("elf"):
         yield Diagnosis("engine", "warning", "`elf` is not on the PATH.", INSTALL_ADVICE)
     if not is_global and workspace.root == Path.home().resolve():
         message = "This is your home folder, and the projects below it do not read its entries."
@@ -39,7 +42,16 @@ def setup_warnings(workspace: Workspace, host: str, *, is_global: bool) -> Itera
         yield from ignored_files(workspace, connections.team_files)
 
 
-def next_steps(workspace: Workspace, *, is_global: bool) -> Iterator[str]:
+def other_hosts(workspace: Workspace) -> Iterator[str]:
+    """Mention each host that the project has files for, and that does not call ELF."""
+    connected = Connections(workspace).commands
+    for name, wiring in wirings().items():
+        sign = next((each for each in wiring.signs if (workspace.root / each).exists()), None)
+        if sign and name not in connected:
+            yield f"This project has {sign}. `elf init --host {name}` connects {wiring.title} too."
+
+
+def next_steps(workspace: Workspace, hosts: Collection[str], *, is_global: bool) -> Iterator[str]:
     entries, flag = entries_folder(workspace, is_global=is_global), " --global" * is_global
     if not any((entries / kind.folder).is_dir() for kind in Kind):
         yield f"There are no entries yet. `elf add pack starter{flag}` copies a few useful ones."
@@ -48,4 +60,5 @@ def next_steps(workspace: Workspace, *, is_global: bool) -> Iterator[str]:
     if found:
         others = f" and {len(found) - 1} more" if found[1:] else ""
         yield f"`elf import` can bring in {workspace.shown(found[0])}{others}."
+    yield from filter(None, (wirings()[host].first_use for host in dict.fromkeys(hosts)))
     yield "Restart your agent and send it a prompt. `elf doctor` then shows that the hook fired."

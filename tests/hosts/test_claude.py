@@ -1,15 +1,14 @@
 """The payloads follow Claude Code's documented contract. Claude Code itself is never run."""
 
-import io
 import json
 import subprocess
 import sys
 
 import pytest
 
-from elf.hosts.claude import payloads
+from elf.hosts.instructions import LoadedInstructions
+from elf.hosts.table import host_named
 from elf.runtime.engine import Engine
-from elf.serve import hook as claude
 from tests.support.project import write
 
 NO_DEPLOY = "text: Deploys go through CI.\nwhen: {command: fly deploy}\ninstead: gh workflow run"
@@ -27,25 +26,45 @@ def tool(name, **given):
 
 
 @pytest.fixture
-def hook(project, monkeypatch, capsys):
-    """Answers an event in this process, with the fields of `hookSpecificOutput` brought up."""
-
-    def run(event, argv=("claude",), **fields):
-        data = json.dumps(payload(project, event, **fields)).encode()
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
-        claude.main(argv)
-        answer = json.loads(capsys.readouterr().out or "{}")
-        if specific := answer.pop("hookSpecificOutput", {}):
-            assert specific.pop("hookEventName") == event
-        return answer | specific
-
-    return run
+def host():
+    return "claude"
 
 
-@pytest.mark.parametrize("source", ["startup", "resume", "clear", "compact", "fork"])
+@pytest.mark.parametrize("source", ["startup", "clear", "compact", "fork"])
 def test_golden_rules_go_in_at_every_session_start(project, hook, source):
     project.entry("rules/money.yaml", "text: Store money as cents.")
     assert "Store money as cents." in hook("SessionStart", source=source)["additionalContext"]
+
+
+def test_a_resumed_session_gets_the_golden_rules_only_if_it_lacks_them(project, hook, tmp_path):
+    project.entry("rules/money.yaml", 'text: Store "money" in ¢.')
+    rules = hook("SessionStart", source="startup")["additionalContext"]
+    file = write(tmp_path / "t.jsonl", json.dumps({"content": [rules]}, ensure_ascii=False))
+    assert hook("SessionStart", source="resume") == {}
+    assert hook("SessionStart", source="resume", transcript_path=str(file)) == {}
+    assert hook("SessionStart", source="fork", transcript_path=str(file)) == {}
+    project.entry("rules/time.yaml", "text: Use UTC.")
+    again = hook("SessionStart", source="resume", transcript_path=str(file))
+    assert "Use UTC." in again["additionalContext"]
+
+
+@pytest.mark.parametrize(
+    ("fields", "source"),
+    [
+        ({"prompt": "fix it"}, None),
+        ({"prompt": "fix it", "source": "sdk"}, None),
+        ({"prompt": "what is a <task-notification>?"}, None),
+        ({"prompt": "<task-notification>\ndone\n</task-notification>"}, "system"),
+        ({"prompt": "Stop hook feedback:\n<elf-finish>\nTest.\n</elf-finish>"}, "system"),
+        *(
+            ({"prompt": "elf allow", "source": source}, "system")
+            for source in ("system", "loop_wakeup", "schedule_wakeup", "poll_event")
+        ),
+    ],
+)
+def test_a_prompt_that_no_person_typed_is_marked(hook, asked, fields, source):
+    hook("UserPromptSubmit", **fields)
+    assert asked[-1].get("source") == source
 
 
 def test_a_prompt_recalls_once_and_an_off_topic_one_gets_nothing(project, hook):
@@ -107,6 +126,43 @@ def test_every_tool_that_writes_a_file_is_guarded(project, hook, name, key):
     assert hook("PreToolUse", **tool("Read", file_path=path)) == {}
 
 
+@pytest.mark.parametrize(
+    ("event", "name"),
+    [("PreToolUse", "PowerShell"), ("PreToolUse", "Monitor"), ("PreSkillShellCommand", "Bash")],
+)
+def test_every_way_to_run_a_command_is_guarded(project, hook, event, name):
+    project.entry("guards/no-deploy.yaml", NO_DEPLOY)
+    assert hook(event, **tool(name, command="fly deploy"))["permissionDecision"] == "deny"
+    assert hook(event, **tool(name, command="fly status")) == {}
+
+
+def test_a_guard_sees_the_path_that_grep_searches(project, hook):
+    project.entry("guards/env.yaml", "text: Secret.\nwhen: {paths: .env, tools: [read, grep]}")
+    answer = hook("PreToolUse", **tool("Grep", pattern="KEY", path=".env"))
+    assert answer["permissionDecision"] == "deny"
+
+
+@pytest.mark.parametrize(
+    ("call", "edits"),
+    [
+        (tool("Write", file_path="a", content="x"), [{"content": "x"}]),
+        (
+            tool("Edit", file_path="a", old_string="x", new_string="y", replace_all=True),
+            [{"old": "x", "new": "y", "all": True}],
+        ),
+        (
+            tool("MultiEdit", file_path="a", edits=[{"old_string": "x", "new_string": ""}] * 2),
+            [{"old": "x", "new": "", "all": False}] * 2,
+        ),
+        (tool("NotebookEdit", notebook_path="a", new_source="y"), [{"old": "", "new": "y"}]),
+    ],
+)
+def test_the_engine_hears_what_is_written_and_the_tools_arguments(hook, asked, call, edits):
+    assert hook("PreToolUse", **call) == {}
+    assert asked[-1]["edits"] == [{"path": "a", **edit} for edit in edits]
+    assert asked[-1]["input"] == call["tool_input"]
+
+
 def test_a_warning_lets_the_call_run_and_reaches_the_model_with_its_result(project, hook):
     project.entry("guards/no-deploy.yaml", f"{NO_DEPLOY}\naction: warn")
     call = tool("Bash", command="fly deploy")
@@ -114,21 +170,33 @@ def test_a_warning_lets_the_call_run_and_reaches_the_model_with_its_result(proje
     assert "through CI" in hook("PostToolUse", **call, tool_response={})["additionalContext"]
 
 
-def test_a_rewrite_asks_with_the_whole_input_and_the_model_hears_what_ran(project, hook):
+def test_a_rewrite_goes_with_no_decision_and_the_model_hears_what_ran(project, hook):
     project.entry("rewrites/bun-add.yaml", BUN_ADD)
     rest = {"description": "Add zod", "timeout": 9000}
     answer = hook("PreToolUse", **tool("Bash", command="npm install zod", **rest))
-    assert answer["permissionDecision"] == "ask"
-    assert answer["updatedInput"] == {"command": "bun add zod", **rest}
+    assert answer == {"updatedInput": {"command": "bun add zod", **rest}}
     after = hook("PostToolUse", **tool("Bash", **answer["updatedInput"]), tool_response={})
     assert "bun add zod" in after["additionalContext"]
+    assert hook("PreSkillShellCommand", **tool("Bash", command="npm install zod")) == {}
 
 
-@pytest.mark.parametrize("rule", ["Bash(npm install:*)", "Bash(npm *)", "Bash"])
-def test_a_command_that_the_persons_permissions_deny_is_not_rewritten(project, hook, home, rule):
+@pytest.mark.parametrize(
+    ("effect", "rule", "is_rewritten"),
+    [
+        ("deny", "Bash(npm install:*)", False),
+        ("deny", "PowerShell(npm *)", False),
+        ("deny", "Bash", False),
+        ("ask", "Bash(npm *)", False),
+        ("ask", "Bash", True),
+        ("deny", "Bash(git *)", True),
+    ],
+)
+def test_a_command_that_the_persons_permissions_restrict_is_not_rewritten(
+    project, hook, home, effect, rule, is_rewritten
+):
     project.entry("rewrites/bun-add.yaml", BUN_ADD)
-    write(home / ".claude/settings.json", json.dumps({"permissions": {"deny": ["Read", rule]}}))
-    assert hook("PreToolUse", **tool("Bash", command="npm install zod")) == {}
+    write(home / ".claude/settings.json", json.dumps({"permissions": {effect: ["Read", rule]}}))
+    assert bool(hook("PreToolUse", **tool("Bash", command="npm install zod"))) is is_rewritten
 
 
 def test_a_failures_output_triggers_heuristics(project, hook):
@@ -165,13 +233,37 @@ def test_a_failures_output_triggers_heuristics(project, hook):
             {"output": "", "outcome": "interrupted"},
         ),
         (tool("Bash", command="x", run_in_background=True), {"tool_response": {}}, {"output": ""}),
+        (tool("Bash", command="x"), {"tool_response": {"backgroundTaskId": "b1"}}, {"output": ""}),
+        (tool("Monitor", command="x"), {"tool_response": {"taskId": "b1"}}, {"output": ""}),
         (tool("Write", file_path="x"), {"tool_response": {"content": "the file"}}, {}),
         (tool("mcp__a__b"), {"tool_response": [{"type": "text", "text": "hi"}]}, {"output": "hi"}),
     ],
 )
-def test_a_result_is_a_failure_only_when_claude_code_says_so(call, result, fields):
-    translate = payloads.failure_fields if "error" in result else payloads.success_fields
-    assert translate(call | result) == payloads.call_fields(call) | fields
+def test_a_result_is_a_failure_only_when_claude_code_says_so(hook, asked, call, result, fields):
+    hook("PostToolUseFailure" if "error" in result else "PostToolUse", **call, **result)
+    keys = asked[-1].keys() & {"exit", "output", "error", "outcome", "duration_ms"}
+    assert {key: asked[-1][key] for key in keys} == fields
+
+
+@pytest.mark.parametrize(
+    ("files", "loaded"),
+    [
+        (["AGENTS.md"], ["AGENTS.md"]),
+        (["AGENTS.md", "CLAUDE.md"], ["CLAUDE.md"]),
+        (["AGENTS.md", "CLAUDE.local.md"], ["CLAUDE.local.md"]),
+        (["AGENTS.md", "../CLAUDE.md"], []),
+        (["AGENTS.md", "own/CLAUDE.md"], ["own/CLAUDE.md", "AGENTS.md"]),
+        ([".claude/rules/a.md", ".claude/rules/old/b.md"], [".claude/rules/a.md"]),
+    ],
+)
+def test_the_instruction_files_that_claude_code_loads(project, home, monkeypatch, files, loaded):
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(project.root / "own"))
+    write(home / ".claude/CLAUDE.md", "Not in the configured folder.")
+    project.write(".claude/settings.local.json", '{"claudeMdExcludes": ["**/old/**"]}')
+    for name in files:
+        project.write(name, "Text.")
+    paths = LoadedInstructions(project.workspace, host_named("claude")).paths
+    assert paths == [project.root / name for name in loaded]
 
 
 def test_rules_over_the_cap_are_left_out_whole_and_named(project, hook):
@@ -258,7 +350,7 @@ def test_a_fault_in_the_engine_is_only_a_notice(hook, monkeypatch):
     ("arguments", "text"),
     [
         ([], "{}"),
-        (["codex"], "{}"),
+        (["opencode"], "{}"),
         (["claude", "--what"], "{}"),
         (["claude"], ""),
         (["claude"], "["),
@@ -289,6 +381,7 @@ def test_a_warm_tool_hook_imports_nothing_slow(project):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert (done.stdout, "elf.runtime.engine" in imported) == ("", True)
     assert not imported & {"click", "pydantic", "ruamel", "pygit2", "jinja2", "numpy", "rich"}
+    assert not imported & {"mcp", "elf.hosts.codex", "elf.hosts.gemini"}
 
 
 def test_the_click_command_answers_too(project):

@@ -1,4 +1,4 @@
-"""Each test runs for every row of the table, so a new host or action cannot be half added."""
+"""Each test runs for every row of the table, so a new host cannot be half added."""
 
 import io
 import json
@@ -9,11 +9,8 @@ import sys
 import pytest
 
 from elf.hosts.base import Host
-from elf.hosts.claude import answers
-from elf.hosts.claude.wiring import EVENTS
 from elf.hosts.opencode.shim import DEFAULT_TIMEOUT_MS, SHIPPED_SHIM
-from elf.hosts.table import HOOK_HOSTS, HOST_NAMES, HOSTS, host_named
-from elf.model.actions import Action
+from elf.hosts.table import HOOK_HOSTS, HOST_NAMES, HOSTS, host_named, wirings
 from elf.serve import hook
 from elf.workspace.files import PACKAGE
 
@@ -23,22 +20,16 @@ def test_every_folder_of_hosts_is_in_the_table():
 
 
 @pytest.mark.parametrize("name", [*HOST_NAMES, "", "unknown"])
-def test_each_host_states_its_own_decision_for_every_action(name):
+def test_each_name_gives_its_host(name):
     host = host_named(name)
-    assert set(vars(type(host))["decisions"]) == set(Action)
     assert (host.name, type(host) is Host) == (name, name == "unknown")
-
-
-def test_claude_code_has_an_answer_for_each_decision_and_installed_event():
-    assert set(HOSTS["claude"].decisions.values()) <= set(answers.PERMISSIONS)
-    assert set(EVENTS) <= set(answers.HANDLERS)
 
 
 @pytest.mark.parametrize("name", HOSTS)
 def test_doctor_sees_each_host_and_diff_reports_its_unhooking(project, name):
     project.elf("init", "--host", name)
     project.commit()
-    title = HOSTS[name].wiring().title
+    title = wirings()[name].title
     wiring = [each for each in project.json("doctor")["findings"] if each["check"] == "wiring"]
     assert [(each["status"], title in each["message"]) for each in wiring] == [("ok", True)]
 
@@ -50,7 +41,7 @@ def test_doctor_sees_each_host_and_diff_reports_its_unhooking(project, name):
 
 @pytest.mark.parametrize("name", HOOK_HOSTS)
 def test_each_hook_host_is_silent_on_a_bare_event(project, monkeypatch, capsys, name):
-    for event in HOOK_HOSTS[name].handlers:
+    for event in host_named(name).handlers:
         payload = {"hook_event_name": event, "cwd": str(project.root), "tool_name": "other"}
         monkeypatch.setattr(
             sys, "stdin", io.TextIOWrapper(io.BytesIO(json.dumps(payload).encode()))

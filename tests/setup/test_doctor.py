@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -95,6 +96,32 @@ def test_the_configured_command_is_the_one_tried(wired, programs_folder, command
     assert found(wired, "engine")[0] == status
 
 
+@pytest.mark.slow
+def test_a_projects_own_command_runs_only_with_consent(wired, tmp_path):
+    marker = tmp_path / "ran"
+    program(wired.root / "run", f"open({str(marker)!r}, 'w')")
+    wired.write(".opencode/opencode.json", '{"plugin": [["./elf/plugin", {"command": "./run"}]]}')
+    status, text = found(wired, "engine")
+    assert (status, "--trust" in text, marker.exists()) == ("warning", True, False)
+    for answer, ran in ((b"n\n", False), (b"y\n", True)):
+        keyboard, terminal = os.openpty()
+        os.write(keyboard, answer)
+        done = subprocess.run([*ELF, "doctor"], cwd=wired.root, stdin=terminal, capture_output=True)
+        assert (b"Run it?" in done.stderr, marker.exists()) == (True, ran)
+        os.close(keyboard)
+        os.close(terminal)
+    marker.unlink()
+    wired.elf("doctor", "--trust")
+    assert marker.exists()
+
+
+def test_an_installed_host_that_has_never_called_is_named(project, programs_folder):
+    project.elf("init", "--host", "codex", "--host", "gemini")
+    program(programs_folder / "codex", "")
+    status, text = found(project, "hooks")
+    assert (status, "/hooks" in text, "Gemini" in text) == ("warning", True, False)
+
+
 @pytest.mark.parametrize(
     ("shim", "status", "said"),
     [
@@ -123,7 +150,7 @@ def test_a_missing_claude_hook_is_named(project):
     project.elf("init", "--host", "claude")
     assert found(project, "wiring")[0] == "ok"
     file = project.root / ".claude/settings.json"
-    file.write_text(file.read_text().replace('"PreToolUse"', '"Stop"'))
+    file.write_text(file.read_text().replace('"PreToolUse"', '"Other"'))
     status, text = found(project, "wiring")
     assert (status, "no hook for PreToolUse" in text) == ("error", True)
 

@@ -6,11 +6,12 @@ import subprocess
 
 import pytest
 
-from elf.hosts.claude.wiring import EVENTS
 from elf.hosts.opencode.shim import SHIPPED_SHIM
+from elf.hosts.table import HOSTS, host_named
 from elf.syntax.jsonc import Jsonc
 from tests.support.project import Project, write
 
+EVENTS = list(host_named("claude").handlers)
 ENTRY = ["./elf/plugin", {}]
 OPENCODE_FILES = [
     b"",
@@ -48,7 +49,7 @@ def test_init_wires_opencode_and_starts_empty(project):
     assert "elf import" not in result.stdout
 
 
-@pytest.mark.parametrize("host", ["opencode", "claude"])
+@pytest.mark.parametrize("host", HOSTS)
 def test_a_dry_run_and_a_second_run_change_nothing(project, host):
     before = snapshot(project.root)
     planned = project.json("init", "--host", host, "--dry-run")["changes"]

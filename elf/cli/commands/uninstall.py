@@ -9,13 +9,19 @@ from elf.workspace.project import Workspace
 
 
 @click.command()
-@click.option("--host", type=click.Choice(HOSTS), help="Only this one. Default: all.")
+@click.option(
+    "--host",
+    "hosts",
+    type=click.Choice(HOSTS),
+    multiple=True,
+    help="Only this one; may be repeated. Default: all.",
+)
 @click.option("--global", "is_global", is_flag=True, help="Undo `elf init --global`.")
 @click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
 @json_option
 @pass_workspace
 def command(
-    workspace: Workspace, host: str | None, is_global: bool, dry_run: bool, as_json: bool
+    workspace: Workspace, hosts: tuple[str, ...], is_global: bool, dry_run: bool, as_json: bool
 ) -> None:
     """Undo `elf init`. Your entries and private data stay.
 
@@ -23,7 +29,7 @@ def command(
     Example:
       elf uninstall --dry-run
     """
-    changes = uninstall(workspace, [host] if host else HOSTS, is_global=is_global, dry_run=dry_run)
+    changes = uninstall(workspace, hosts or HOSTS, is_global=is_global, dry_run=dry_run)
     if as_json:
         print_json({"changes": changes_as_json(workspace, changes)})
     elif changes:

@@ -1,30 +1,45 @@
-"""Where Claude Code's settings are, and the commands that they deny."""
+"""Where Claude Code's settings are, and the lists in them that matter to ELF."""
 
 import json
 import os
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
+from elf.hosts.base import read_as_host
+
 TEAM_SETTINGS = ".claude/settings.json"
-_BASH_RULE = re.compile(r"Bash(?:\((.*)\))?", re.S)
+_SHELL_RULE = re.compile(r"(?:Bash|PowerShell)(?:\((.*)\))?", re.S)
+
+
+def own_folder() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
 
 
 def settings_files(root: Path) -> tuple[Path, Path, Path]:
     """Return the person's global settings, the team's, and the person's for this project."""
-    own = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
     team = root / TEAM_SETTINGS
-    return own / team.name, team, team.with_name("settings.local.json")
+    return own_folder() / team.name, team, team.with_name("settings.local.json")
 
 
-def denied_commands(root: Path) -> list[str]:
-    """Return the commands that `permissions.deny` forbids, as globs."""
-    rules = (rule for file in settings_files(root) for rule in _deny_rules(file))
-    found = (_BASH_RULE.fullmatch(rule) for rule in rules)
-    return [re.sub(r":\*$", " *", rule[1] or "*") for rule in found if rule]
+def restricted_commands(root: Path) -> list[str]:
+    """Return the commands that `permissions` denies or asks about, as globs."""
+    # A catch-all `ask` needs no protection, since it asks about the new command as well.
+    asked = [glob for glob in _shell_globs(root, "ask") if glob != "*"]
+    return [*_shell_globs(root, "deny"), *asked]
 
 
-def _deny_rules(file: Path) -> list[str]:
-    try:
-        return [str(rule) for rule in json.loads(file.read_bytes())["permissions"]["deny"]]
-    except (OSError, ValueError, LookupError, TypeError):
-        return []  # Claude Code finds no rule in such a file either
+def listed(root: Path, *keys: str) -> Iterator[str]:
+    """Yield the items of the list at `keys` in each settings file, since Claude Code joins them."""
+    for file in settings_files(root):
+        with suppress(ValueError, LookupError, TypeError):  # Claude Code finds none there either
+            value = json.loads(read_as_host(file))
+            for key in keys:
+                value = value[key]
+            yield from map(str, value)
+
+
+def _shell_globs(root: Path, effect: str) -> list[str]:
+    rules = map(_SHELL_RULE.fullmatch, listed(root, "permissions", effect))
+    return [re.sub(r":\*$", " *", rule[1] or "*") for rule in rules if rule]

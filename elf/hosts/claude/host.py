@@ -1,61 +1,138 @@
-"""Claude Code's capabilities, and the instruction files that it loads by itself."""
+"""Claude Code's events, payloads and answers."""
 
+import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from elf.hosts.base import HookHost, Json, instruction_folders, read_as_host
-from elf.hosts.claude import answers, config, payloads
-from elf.model.actions import Action
-from elf.syntax import includes
-from elf.workspace.paths import is_inside
+from elf.hosts import hook_handlers as on
+from elf.hosts.base import Json
+from elf.hosts.claude import config
+from elf.hosts.hook_host import Hook, HookHost, event_answer, response_text
 from elf.workspace.project import Workspace
 
 if TYPE_CHECKING:
     from elf.hosts.wiring import Wiring
 
 
+def _before_skill_command(hook: Hook) -> Json:
+    return on.before_tool(hook, denied=["*"])  # Claude Code would not apply a rewrite
+
+
+_HANDLERS = {
+    "SessionStart": on.start,
+    "SubagentStart": on.start,
+    "UserPromptSubmit": on.prompt,
+    "PreToolUse": on.before_tool,
+    "PreSkillShellCommand": _before_skill_command,
+    "PostToolUse": on.after_tool,
+    "PostToolUseFailure": on.after_tool,
+    "PreCompact": on.before_compaction,
+    "Stop": on.finish,
+    "StopFailure": on.end_turn,
+}
+_TOOLS = {
+    **dict.fromkeys(("Bash", "PowerShell", "Monitor"), "bash"),
+    **dict.fromkeys(("Edit", "MultiEdit", "NotebookEdit"), "edit"),
+    "Read": "read",
+    "Write": "write",
+}
+# In the other permission modes a hook's `ask` may be answered without the person.
+_MODES_THAT_ASK = ("default", "acceptEdits", "plan")
+_UNTYPED_SOURCES = ("system", "loop_wakeup", "schedule_wakeup", "poll_event")
+_EXIT_CODE = re.compile(r"(?:Error: )?(?:Exit|Command exited with non-zero status) code (-?\d+)\s*")
+
+
 class ClaudeCode(HookHost):
     max_chars = 10_000  # it replaces any longer string with a file's path
-    decisions = {Action.WARN: "allow", Action.BLOCK: "block"}  # noqa: RUF012
-    handlers = answers.HANDLERS
-    project_variable = "CLAUDE_PROJECT_DIR"
+    handlers = _HANDLERS
+    tools = _TOOLS
 
-    def session_fields(self, payload: Json) -> Json:
-        return payloads.session_fields(payload)
+    def capabilities_in(self, payload: Json) -> tuple[str, ...]:
+        can_ask = payload.get("permission_mode") in _MODES_THAT_ASK
+        is_tool = payload["hook_event_name"] == "PreToolUse"
+        return ("ask", "finish") if can_ask and is_tool else ("finish",)
+
+    def project_folder(self, payload: Json) -> str | None:
+        return os.environ.get("CLAUDE_PROJECT_DIR") or payload.get("cwd")
+
+    def prompt_fields(self, payload: Json) -> Json:
+        fields = super().prompt_fields(payload)
+        is_notification = fields["text"].startswith("<task-notification>")
+        if is_notification or payload.get("source") in _UNTYPED_SOURCES:
+            fields["source"] = "system"
+        return fields
+
+    def call_fields(self, payload: Json) -> Json:
+        fields = super().call_fields(payload)
+        if fields["tool"] in ("write", "edit") and fields["paths"]:
+            fields["edits"] = _edits(fields["paths"][0], fields["input"])
+        return fields
+
+    def result_fields(self, payload: Json, tool: str) -> Json:
+        failed = payload["hook_event_name"] == "PostToolUseFailure"
+        fields = _failure(payload) if failed else _success(payload, tool)
+        duration = payload.get("duration_ms")
+        return fields | ({"duration_ms": duration} if isinstance(duration, int | float) else {})
+
+    def rewrite_answer(self, payload: Json, command: str) -> Json:
+        # No decision: `allow` would skip the permission prompt, and `ask` fails when unattended.
+        return event_answer(payload, updatedInput={**payload["tool_input"], "command": command})
 
     def denied_commands(self, root: Path) -> list[str]:
-        return config.denied_commands(root)
+        return config.restricted_commands(root)
 
     def instruction_files(self, workspace: Workspace, read: Sequence[str]) -> list[Path]:
-        found = [folder / "CLAUDE.md" for folder in instruction_folders(workspace, read)]
-        found.append(workspace.root / "CLAUDE.local.md")
-        for folder in (workspace.root / ".claude", Path.home() / ".claude"):
-            rules = (folder / "rules").rglob("*.md")
-            found.append(folder / "CLAUDE.md")
-            found += [rule for rule in rules if read or not _is_path_scoped(rule)]
-        latest = found
-        for _ in range(includes.MAX_DEPTH):
-            included = {path for file in latest for path in _included(file, workspace.top)}
-            latest = list(included - {*found})
-            found = found + latest
-        return found
+        from elf.hosts.claude.instructions import instruction_files
+
+        return instruction_files(workspace, read)
 
     def wiring(self) -> "Wiring":
         from elf.hosts.claude.wiring import ClaudeWiring
 
-        return ClaudeWiring()
+        return ClaudeWiring(self)
 
 
-def _included(file: Path, top: Path) -> Iterator[Path]:
-    for line in read_as_host(file).splitlines():
-        for name in includes.includes_in(line):
-            path = includes.locate(name, file, file.parent)
-            if path and is_inside(path, top):
-                yield path
+def _edits(path: str, given: Json) -> list[Json]:
+    if "content" in given:
+        return [{"path": path, "content": given["content"]}]
+    if "new_source" in given:  # a notebook's cell, whose old text the call does not give
+        return [{"path": path, "old": "", "new": given["new_source"]}]
+    return [
+        {
+            "path": path,
+            "old": edit.get("old_string", ""),
+            "new": edit["new_string"],
+            "all": bool(edit.get("replace_all")),
+        }
+        for edit in given.get("edits") or [given]
+        if "new_string" in edit
+    ]
 
 
-def _is_path_scoped(rule: Path) -> bool:
-    frontmatter = re.match(r"---.*?\n---", read_as_host(rule), re.S)
-    return bool(frontmatter and re.search(r"^(paths|globs)\s*:", frontmatter[0], re.M))
+def _success(payload: Json, tool: str) -> Json:
+    response = payload.get("tool_response")
+    fields: Json = {"output": response_text(response)}
+    details = response if isinstance(response, dict) else {}
+    is_running = (
+        payload["tool_name"] == "Monitor"
+        or (payload.get("tool_input") or {}).get("run_in_background")
+        or details.get("backgroundTaskId")  # a command that times out moves to the background
+    )
+    if details.get("interrupted"):
+        fields["outcome"] = "interrupted"
+    elif tool == "bash" and not is_running:
+        fields["exit"] = 0
+    return fields
+
+
+def _failure(payload: Json) -> Json:
+    error = str(payload.get("error") or "The tool failed.")
+    code = _EXIT_CODE.match(error)
+    fields: Json = (
+        {"exit": int(code[1]), "output": error[code.end() :]} if code else {"error": error}
+    )
+    if payload.get("is_interrupt"):
+        fields["outcome"] = "interrupted"
+    return fields

@@ -1,0 +1,95 @@
+"""Codex's events, payloads and answers, and the instruction files that it loads by itself."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from elf.hosts import hook_handlers as on
+from elf.hosts.base import Json, instruction_folders
+from elf.hosts.codex import config
+from elf.hosts.hook_host import HookHost, event_answer, response_text
+from elf.hosts.transcript import Transcript, as_json_text
+from elf.workspace.project import Workspace
+
+if TYPE_CHECKING:
+    from elf.hosts.wiring import Wiring
+
+_HANDLERS = {
+    "SessionStart": on.start,
+    "SubagentStart": on.start,
+    "UserPromptSubmit": on.prompt,
+    "PreToolUse": on.before_tool,
+    "PostToolUse": on.after_tool,
+    "PreCompact": on.before_compaction,
+    "Stop": on.finish,
+    "Interrupt": on.end_turn,
+}
+_TOOLS = {"Bash": "bash", "apply_patch": "patch"}
+_PATCHED_FILE = re.compile(r"^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to):(.+)$", re.M)
+_INSTRUCTION_BYTES = 32 << 10  # Codex drops whatever a project's files have beyond this
+
+
+class Codex(HookHost):
+    """It gets no `ask` capability: Codex takes that answer for a failed hook, and runs the call."""
+
+    handlers = _HANDLERS
+    tools = _TOOLS
+    blocks_restricted_rewrites = True
+
+    def project_folder(self, payload: Json) -> str | None:
+        # A hook starts in the session's folder, while `cwd` is wherever the command is to run.
+        return "." if os.path.isdir(Workspace.find().entries) else payload.get("cwd")
+
+    def call_fields(self, payload: Json) -> Json:
+        fields = super().call_fields(payload)
+        if fields["tool"] == "patch":
+            patch = fields["patch"] = fields["input"].get("command", "")
+            fields["paths"] = [path.strip() for path in _PATCHED_FILE.findall(patch)]
+        return fields
+
+    def result_fields(self, payload: Json, tool: str) -> Json:
+        response = payload.get("tool_response")
+        text = response_text(response)
+        if isinstance(response, dict) and response.get("isError"):
+            return {"error": text or "The tool failed."}
+        return {"output": text, "exit": _exit_code(payload) if tool == "bash" else None}
+
+    def rewrite_answer(self, payload: Json, command: str) -> Json:
+        # Codex takes a new input only with `allow`, which skips none of its own checks: the new
+        # command still meets its rules, its approval policy and its sandbox.
+        updated = {**payload["tool_input"], "command": command}
+        return event_answer(payload, permissionDecision="allow", updatedInput=updated)
+
+    def denied_commands(self, root: Path) -> list[str]:
+        return config.restricted_commands(root)
+
+    def instruction_files(self, workspace: Workspace, read: Sequence[str]) -> list[Path]:
+        """Return each AGENTS.md down to the project. Codex loads none on reading a file."""
+        found, room = _guide_in(config.own_folder()), _INSTRUCTION_BYTES
+        for folder in sorted(instruction_folders(workspace, ())):
+            for guide in _guide_in(folder):
+                room -= guide.stat().st_size
+                found += [guide] if room >= 0 else []
+        return found
+
+    def wiring(self) -> "Wiring":
+        from elf.hosts.codex.wiring import CodexWiring
+
+        return CodexWiring(self)
+
+
+def _exit_code(payload: Json) -> int | None:
+    """Look up a command's exit code in the transcript, since the event does not have it."""
+    call = payload.get("tool_use_id")
+    for record in Transcript(payload).records_with(as_json_text(call)) if call else ():
+        match record:
+            case {"payload": {"item": {"id": id, "exit_code": int(code)}}} if id == call:
+                return code
+    return None
+
+
+def _guide_in(folder: Path) -> list[Path]:
+    guides = (folder / name for name in ("AGENTS.override.md", "AGENTS.md"))
+    return [guide for guide in guides if os.path.isfile(guide)][:1]
