@@ -23,7 +23,7 @@ _AREAS = {
     "Learning": ("review", "learn", "log", "extract", "consolidate", "cleanup", "metrics"),
     "The team": ("diff", "propose", "sync", "why"),
     "Moving in and out": ("import", "export"),
-    "For hosts": ("serve", "hook"),
+    "For hosts": ("serve", "hook", "mcp"),
 }
 _NAMES = tuple(chain(*_AREAS.values()))
 
