@@ -11,7 +11,7 @@ from typing import Any, get_args
 
 from elf.compiler.schemas import trigger_parameters
 from elf.model.actions import Action
-from elf.model.entries import GLOBAL, PROJECT, MemoryType, RewriteMode
+from elf.model.entries import GLOBAL, PROJECT, Kind, MemoryType, RewriteMode
 from elf.runtime.memories import SearchSource
 from elf.runtime.tools.adding import TRIGGER_ARGUMENTS
 from elf.runtime.tools.table import MODES
@@ -35,11 +35,15 @@ def tool_schemas() -> dict[str, Schema]:
     }
     return {
         "elf": {
-            "description": "The team's rules and memory. Add entries only when the user asks. "
+            "description": "The team's rules and memory. When the user states a lasting rule or "
+            "asks for something to be remembered, use mode draft with kind and yaml (such as "
+            "`text: ...`): a person reviews it. Use the add modes only when the user asks. "
             "Mode help explains the rest.",
             "required": ["mode"],
             "properties": {
                 "mode": _one_of(MODES),
+                "kind": _one_of(Kind),
+                "yaml": _TEXT,
                 "query": _TEXT,
                 "limit": _COUNT,
                 "scope": _one_of((PROJECT, GLOBAL)),
