@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from elf.model.entries import Body, Entry, Kind, Rewrite
 from elf.model.errors import Problem
+from elf.model.provenance import source_named_in
 from elf.model.rulebook import Parsed
 from elf.policy.validity import faults
 from elf.syntax.validate import validate
@@ -38,7 +39,9 @@ def parse_entries(data: bytes, *, name: str, origin: str, file: str) -> Parsed:
         first = entries.setdefault(entry_name.casefold(), entry)
         if first is not entry:
             problems.append(duplicate_id(entry, first))
-    return Parsed(tuple(entries.values()), _first_few(problems))
+    source = "" if is_list else source_named_in(data)
+    marked = tuple(replace(entry, imported_from=source) for entry in entries.values())
+    return Parsed(marked, _first_few(problems))
 
 
 def parse_body(kind: Kind, document: Document, origin: str) -> tuple[Body | None, list[Problem]]:

@@ -22,6 +22,8 @@ Schema = dict[str, Any]
 class _ForEditors(GenerateJsonSchema):
     schema_dialect = "http://json-schema.org/draft-07/schema#"  # the one that all editors know
 
+    ignored_warning_kinds = {"skipped-choice", "non-serializable-default"}  # noqa: RUF012
+
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
 

@@ -9,6 +9,8 @@ class Action(StrEnum):
     """What a guard does. The members are in order, from mild to strict."""
 
     WARN = "warn"
+    REMIND = "remind"
+    ASK = "ask"
     BLOCK = "block"
 
     @property

@@ -1,14 +1,16 @@
 """The kinds of entry. These types are the file format, and the JSON Schemas are made from them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from enum import StrEnum
-from typing import Annotated, Generic, Literal, TypeVar, get_args
+from typing import Annotated, Any, Generic, Literal, TypeVar, get_args
 
 from elf.model.actions import Action
-from elf.model.fields import OneOrMany, Strings, Syntax, Validated
+from elf.model.fields import EMPTY, Frozen, OneOrMany, Strings, Syntax, Validated
 
 MemoryType = Literal["semantic", "episodic", "procedural", "decision", "experiment"]
 RewriteMode = Literal["suggest", "apply", "block"]
+OperatingSystem = Literal["linux", "macos", "windows"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,16 +31,34 @@ class When(Validated):
     """The command has none of these flags."""
     args: Annotated[Strings, Syntax.REGEX] = ()
     """A regex found in any one of the command's arguments."""
+    operands: Annotated[Literal["none", "required"] | None, Syntax.NAME] = None
+    """Whether arguments other than flags follow the words of `command`."""
     output: Annotated[Strings, Syntax.REGEX] = ()
     """A regex found, ignoring case, in a tool's result."""
     paths: Annotated[Strings, Syntax.PATH] = ()
     """A glob, from the project root, that matches a touched file."""
+    adds: Annotated[Strings, Syntax.REGEX] = ()
+    """A regex whose match occurs more often in the file after the write than before."""
+    removes: Annotated[Strings, Syntax.REGEX] = ()
+    """A regex whose match occurs less often in the file after the write than before."""
     tools: Annotated[Strings, Syntax.NAME] = ()
-    """The tool is one of these: bash, read, write, edit, patch, or the host's name."""
+    """The tool is one of these: bash, read, write, edit, patch, or a glob for the host's name."""
+    input: Annotated[Mapping[str, str], Frozen(), Syntax.NAMED_REGEX] = EMPTY
+    """For each named argument of the tool, or dotted path, a regex that is found in it."""
     directory: Annotated[Strings, Syntax.FOLDER] = ()
     """The command runs at or under this folder of the project."""
     builtin: Annotated[Strings, Syntax.INTERNAL] = ()
     """Internal predicates that must all hold. Only ELF's own guards may use them."""
+    agent: Annotated[Strings, Syntax.NAME] = ()
+    """A glob for the host's name of the agent, such as plan."""
+    os: Annotated[tuple[OperatingSystem, ...], OneOrMany(), Syntax.NAME] = ()
+    """The operating system: linux, macos or windows."""
+    branch: Annotated[Strings, Syntax.NAME] = ()
+    """A glob for the branch that is checked out where the command runs."""
+    changed: Annotated[Strings, Syntax.PATH] = ()
+    """A glob for a file that differs from the branch's base. Alone, it is judged at the finish."""
+    passed: Annotated[Strings, Syntax.COMMAND] = ()
+    """Only in `unless`: a command that exited 0 on the present content of the `changed` files."""
 
 
 Whens = Annotated[tuple[When, ...], OneOrMany()]
@@ -48,6 +68,18 @@ KEY_SYNTAX: dict[str, Syntax] = {field.name: get_args(field.type)[-1] for field 
 def trigger_keys(*syntaxes: Syntax) -> list[str]:
     """Return the keys of `When` whose items have one of these syntaxes."""
     return [key for key, syntax in KEY_SYNTAX.items() if syntax in syntaxes]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step(Validated):
+    """One thing that happened before an example. Give one key."""
+
+    edit: str = ""
+    """A file that was changed."""
+    pass_: str = ""
+    """A command line that exited 0."""
+    fail: str = ""
+    """A command line that exited 1."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,6 +94,17 @@ class Example(Validated):
     """The tool, when it is not the obvious one: bash for a command, write for a path."""
     directory: str = ""
     """The folder of the project in which the command runs."""
+    old: str = ""
+    """The file's text before the write."""
+    new: str = ""
+    """The file's text after the write."""
+    input: Annotated[Mapping[str, Any], Frozen()] = EMPTY
+    """The tool's arguments."""
+    branch: str = ""
+    agent: str = ""
+    os: OperatingSystem | None = None
+    history: Annotated[tuple[Step, ...], OneOrMany()] = ()
+    """What happened before, in order. With no command or tool, the example is the finish."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,6 +152,8 @@ class Heuristic(_Common):
     text: str
     """The advice."""
     when: Whens
+    unless: Whens = ()
+    """Exceptions, written like `when` and judged on the same file and command."""
     examples: Examples | None = None
 
 
@@ -136,12 +181,15 @@ class Memory(_Common):
 
 @dataclass(frozen=True, kw_only=True)
 class Guard(_Common):
-    """Stops, or warns about, a command or a file write."""
+    """Stops, or warns about, a tool call, a file write or the end of a turn."""
 
     text: str
     """The rule, as the model is told it."""
     when: Whens
+    unless: Whens = ()
+    """Exceptions, written like `when` and judged on the same file and command."""
     action: Action = Action.BLOCK
+    """warn adds a note, remind stops the call once, ask waits for the person, block stops it."""
     instead: str = ""
     """A safe alternative."""
     examples: Examples | None = None
@@ -204,12 +252,17 @@ _BODY_TYPES: dict[Kind, type[Body]] = dict(
 _BODY_KINDS = {body_type: kind for kind, body_type in _BODY_TYPES.items()}
 _FOLDER_KINDS = {kind.folder: kind for kind in Kind}
 
-# Origins. Any other origin is the name of one of the `sources`.
+# Origins. Any other is the name of one of the `sources`, or the `base` of an enclosing project.
 PROJECT, GLOBAL, BUILTIN, PRIVATE = "project", "global", "builtin", "private"
 
 
+def is_enclosing(origin: str) -> bool:
+    """Return whether an origin is another project of the monorepo, such as "../.."."""
+    return origin.startswith(".")
+
+
 def full_id(origin: str, name: str) -> str:
-    return name if origin == PROJECT else f"{origin}:{name}"
+    return name if origin == PROJECT or is_enclosing(origin) else f"{origin}:{name}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -221,9 +274,11 @@ class Entry(Generic[BodyT]):
     origin: str = PROJECT
     file: str = ""  # relative to the project root when it lies inside
     line: int = 1
+    base: str = ""  # in a monorepo, the way from this project to the one where its globs start
     # Why it is in force though the work tree does not say so: a guard that HEAD still holds,
     # a change merged on the followed branch, or one that waits on a proposed branch.
     via: Literal["head", "upstream", "pending"] | None = None
+    imported_from: str = ""  # the file from which `elf import` made it
 
     @property
     def id(self) -> str:

@@ -1,5 +1,7 @@
 """Teach pydantic about ELF's dataclasses without importing it: hooks cannot afford the time."""
 
+import json
+from collections.abc import Mapping
 from enum import Enum
 from typing import Annotated, Any, ClassVar
 
@@ -21,6 +23,23 @@ def _as_list(value: object) -> object:
     return value if isinstance(value, list | tuple) else [value]
 
 
+class FrozenMapping(dict[str, Any]):
+    """A mapping that is never changed, so that the entry that holds it can be hashed."""
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(json.dumps(self, sort_keys=True))
+
+
+class Frozen:
+    """Marks a mapping that is kept as a FrozenMapping."""
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> Any:
+        from pydantic_core import core_schema
+
+        return core_schema.no_info_after_validator_function(FrozenMapping, handler(source))
+
+
+EMPTY: Mapping[str, Any] = FrozenMapping()
 Strings = Annotated[tuple[str, ...], OneOrMany()]
 
 
@@ -34,6 +53,7 @@ class Syntax(Enum):
     PATH = "GLOB"
     FOLDER = "DIR"
     NAME = "NAME"
+    NAMED_REGEX = "NAME=REGEX"
     INTERNAL = ""  # accepted in ELF's own guards, and never offered
 
 

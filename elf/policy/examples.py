@@ -5,12 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from elf.model.entries import Body, Entry, Example, Guard, Heuristic, Memory, Rewrite, When
+from elf.model.entries import Body, Entry, Example, Guard, Heuristic, Memory, Rewrite, Step, When
 from elf.model.errors import Fault, KeyPath
 from elf.model.events import ToolCall
 from elf.model.rulebook import Rulebook
-from elf.policy import globs
-from elf.policy.conditions import conditions_of
+from elf.policy import globs, scenarios
+from elf.policy.conditions import aspect_of, conditions_of
 from elf.policy.conditions.base import Aspect
 from elf.policy.conditions.call import example_tool
 from elf.policy.policy import Policy
@@ -55,27 +55,20 @@ def fires(entry: Entry[Body], example: Example, root: Path) -> bool:
     body = entry.body
     if isinstance(body, Guard):
         policy = Policy(Rulebook(guards=(_narrowed(entry, body),)), root)
-        return bool(policy.decide(tool_call(example)).findings)
+        return bool(scenarios.decide(policy, example).findings)
     if isinstance(body, Heuristic):
         policy = Policy(Rulebook(heuristics=(_narrowed(entry, body),)), root)
-        if example.prompt and policy.advice_for_prompt(example.prompt):
+        state = scenarios.ExampleState(example, policy)
+        if example.prompt and policy.advice_for_prompt(example.prompt, state, agent=example.agent):
             return True
-        is_call = replace(example, prompt="") != Example()
-        return is_call and bool(policy.advice_for_tool(tool_call(example)))
+        is_call = not example.prompt or any(
+            (example.command, example.path, example.output, example.tool)
+        )
+        return is_call and bool(policy.advice_for_tool(scenarios.tool_call(example), state))
     if isinstance(body, Memory):
         path = project_path(root, example.path, example.directory)
         return any(globs.matches(glob, path) for glob in body.paths)
     return not isinstance(body, Rewrite)  # a golden rule always applies
-
-
-def tool_call(example: Example) -> ToolCall:
-    return ToolCall(
-        tool=example.tool or ("write" if example.path and not example.command else "bash"),
-        command=example.command,
-        paths=(example.path,) if example.path else (),
-        cwd=example.directory,
-        output=example.output,
-    )
 
 
 def _narrowed(entry: Entry[Body], body: AnyBody) -> Entry[AnyBody]:
@@ -84,15 +77,24 @@ def _narrowed(entry: Entry[Body], body: AnyBody) -> Entry[AnyBody]:
 
 def _resolved(given: str | Example, entry: Entry[Body]) -> Example:
     whens = entry.body.when if isinstance(entry.body, Guard | Heuristic) else ()
-    if not isinstance(given, str):
-        # A path that names no tool is touched by one that the trigger listens to.
-        tools = [t for when in whens if Aspect.FILE in _aspects(when) and (t := example_tool(when))]
-        is_bare_path = given.path and not (given.tool or given.command)
-        return replace(given, tool=tools[0]) if is_bare_path and tools else given
-    readings = [reading for when in whens for reading in _readings(given, when)]
+    if isinstance(given, str):
+        readings = [_completed(each, when) for when in whens for each in _readings(given, when)]
+    else:
+        readings = list(dict.fromkeys(_completed(given, when) for when in whens))
     # With several triggers, it is read as the first that it sets off would read it.
     firing = (each for each in readings if len(readings) > 1 and fires(entry, each, _NOWHERE))
-    return next(firing, readings[0] if readings else Example(prompt=given))
+    alone = Example(prompt=given) if isinstance(given, str) else given
+    return next(firing, readings[0] if readings else alone)
+
+
+def _completed(example: Example, when: When) -> Example:
+    """Fill in what the example leaves out and the trigger implies: a file, a tool, a system."""
+    if (example.old or example.new) and not example.path:
+        example = replace(example, path=globs.sample(next(iter(when.paths), "FILE")))
+    needs_tool = example.input or (example.path and Aspect.FILE in _aspects(when))
+    if needs_tool and not (example.tool or example.command):
+        example = replace(example, tool=example_tool(when))
+    return replace(example, os=example.os or next(iter(when.os), None))
 
 
 def _aspects(when: When) -> set[Aspect]:
@@ -104,7 +106,11 @@ def _readings(text: str, when: When) -> Iterator[Example]:
     tool, aspects = example_tool(when), _aspects(when)
     if Aspect.MESSAGE in aspects:
         yield Example(prompt=text)
-    elif Aspect.COMMAND in aspects or aspects <= {Aspect.CALL}:
+    elif when.adds or when.removes:
+        yield Example(new=text) if when.adds else Example(old=text)
+    elif aspect_of(conditions_of(when)) is Aspect.FINISH:
+        yield Example(history=(Step(edit=text),))
+    elif Aspect.COMMAND in aspects or min(aspects, default=Aspect.CALL) >= Aspect.CALL:
         yield Example(command=text)
     elif Aspect.RESULT in aspects:
         yield Example(output=text, tool=tool)
@@ -133,4 +139,5 @@ def _rewritten(call: ToolCall, entries: list[Entry[Rewrite]], root: Path) -> str
 
 def _describe(example: Example) -> str:
     values = (example.command, example.prompt, example.path, example.output)
-    return ", ".join(repr(value) for value in values if value) or repr(example.tool)
+    shown = [repr(value) for value in (*values, example.new or example.old, example.input) if value]
+    return ", ".join(shown) or ("at the finish" if example.history else repr(example.tool))

@@ -7,7 +7,8 @@ starts with `/`, `~/` or a drive can match outside the project.
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from fnmatch import fnmatchcase
 from functools import lru_cache
 from itertools import accumulate, takewhile
 
@@ -15,11 +16,14 @@ from elf.workspace.paths import is_absolute
 
 MAX_ALTERNATIVES = 256  # that one glob's braces may stand for
 _CACHED_GLOBS = 16_384
+_ANCHOR_DEPTH = 16  # folders; without a limit, the keys of a path grow with its depth squared
 _WILDCARDS = frozenset("*?[]{}")
 
 
-def matches(glob: str, path: str) -> bool:
+def matches(glob: str, path: str, *, ignore_case: bool = False) -> bool:
     pattern = _normal(glob)
+    if ignore_case:
+        pattern, path = pattern.lower(), path.lower()
     # These tests are cheap, and spare most paths the import and the compile.
     if _longest_literal(pattern) not in path or _anchor(pattern) not in anchors(path):
         return False
@@ -31,6 +35,25 @@ def matches(glob: str, path: str) -> bool:
     return path == pattern.lstrip("/") or _compiled(pattern)(path)
 
 
+def any_matches(patterns: Iterable[str], path: str, *, ignore_case: bool = False) -> bool:
+    return any(matches(glob, path, ignore_case=ignore_case) for glob in patterns)
+
+
+def names_match(patterns: Iterable[str], name: str, *, ignore_case: bool = True) -> bool:
+    """Match the name of a tool, an agent or a branch, in which `*` also spans a slash."""
+    if ignore_case:
+        patterns, name = map(str.lower, patterns), name.lower()
+    return any(
+        name == glob or (not _is_plain(glob) and fnmatchcase(name, glob)) for glob in patterns
+    )
+
+
+def sample(glob: str) -> str:
+    """Make up a path or a name that the glob matches."""
+    first_choices = re.sub(r"\{([^,{}]*)[^{}]*\}", r"\1", glob)
+    return re.sub(r"\*+|\?|(?<=/)$", "x", first_choices.replace("**/", ""))
+
+
 def anchor(glob: str) -> str:
     """Return the glob's index key, which is among the `anchors` of every path that it matches."""
     return _anchor(_normal(glob))
@@ -38,8 +61,8 @@ def anchor(glob: str) -> str:
 
 @lru_cache(maxsize=256)
 def anchors(path: str) -> frozenset[str]:
-    parts = path.strip("/").split("/")
-    folders = accumulate(f"/{part}" for part in parts)
+    parts = path.lower().strip("/").split("/")  # so that one index serves every disk
+    folders = accumulate(f"/{part}" for part in parts[:_ANCHOR_DEPTH])
     return frozenset(["", _extension(parts[-1]), *folders, *(f"={part}" for part in parts)])
 
 
@@ -51,9 +74,9 @@ def _normal(glob: str) -> str:
 
 @lru_cache(maxsize=_CACHED_GLOBS)
 def _anchor(pattern: str) -> str:
-    parts = pattern.strip("/").split("/")
+    parts = pattern.lower().strip("/").split("/")
     if _is_rooted(pattern) and (folders := list(takewhile(_is_plain, parts))):
-        return "/" + "/".join(folders)
+        return "/" + "/".join(folders[:_ANCHOR_DEPTH])
     if "{" not in pattern and (names := list(filter(_is_plain, parts))):
         return f"={names[-1]}"
     extension = _extension(parts[-1])

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from elf.model.errors import ElfError
 from elf.policy.disposable import classify
+from elf.policy.parsed_call import ParsedCall
 from elf.policy.sql import destructive_statement
 from elf.shell.commands import Command
 from elf.shell.scope import FOUND, join
@@ -24,12 +25,12 @@ _DISK = (
 _ALLOW = r"""(?i)(?:^|["'/]|\b(?:run|exec|resume|yes|ok)\W+)elf["', ]+allow\W{0,2}(?:$|["'\])])"""
 
 
-def deletes_work(command: Command, root: Path) -> str | None:
+def deletes_work(command: Command, call: ParsedCall) -> str | None:
     """Check for an operand that is neither temporary nor regenerable."""
-    return _first_loss(command.operands(), command, root)
+    return _first_loss(command.operands(), command, call)
 
 
-def deletes_found_work(command: Command, root: Path) -> str | None:
+def deletes_found_work(command: Command, call: ParsedCall) -> str | None:
     """Check for such a path among the files that a search finds or that xargs passes on."""
     if command.program == "find":
         deleting = [action for action in find_actions(command) if action.name == "-delete"]
@@ -38,20 +39,20 @@ def deletes_found_work(command: Command, root: Path) -> str | None:
         paths = [path for path in command.operands() if FOUND in path]
     else:
         paths = command.operands()
-    return None if _first_loss(paths, command, root) is None else ""
+    return None if _first_loss(paths, command, call) is None else ""
 
 
-def deletes_glob_outside(command: Command, root: Path) -> str | None:
+def deletes_glob_outside(command: Command, call: ParsedCall) -> str | None:
     for path in command.operands():
         is_glob = FOUND not in path and not set("*?[").isdisjoint(path)
-        if is_glob and classify(path, command, root) == ("outside", False):
+        if is_glob and classify(path, command, call.root, call.disposable) == ("outside", False):
             return f"{path} is outside the project."
     return None
 
 
-def _first_loss(paths: Iterable[str], command: Command, root: Path) -> str | None:
+def _first_loss(paths: Iterable[str], command: Command, call: ParsedCall) -> str | None:
     for path in filter(None, paths):
-        place, is_disposable = classify(path, command, root)
+        place, is_disposable = classify(path, command, call.root, call.disposable)
         if is_disposable:
             continue
         if FOUND in path:
@@ -62,14 +63,14 @@ def _first_loss(paths: Iterable[str], command: Command, root: Path) -> str | Non
     return None
 
 
-def writes_to_disk(command: Command, _root: Path) -> str | None:
+def writes_to_disk(command: Command, _call: ParsedCall) -> str | None:
     for path in written_by(command):
         if path.startswith("/dev/") and re.match(_DISK, path):
             return f"{path} is a device."
     return None
 
 
-def checks_out_paths(command: Command, root: Path) -> str | None:
+def checks_out_paths(command: Command, call: ParsedCall) -> str | None:
     """Check whether `git checkout` is given files, and not only a branch or a commit."""
     start = command.after(["checkout"]) or 0
     names, dashes = command.operands(start), command.parsed.dashes
@@ -83,7 +84,7 @@ def checks_out_paths(command: Command, root: Path) -> str | None:
     if (
         not command.remote
         and os.path.lexists(join(command.directory, name))
-        and not _is_ref(name, root)
+        and not _is_ref(name, call.root)
     ):
         return f"{name} is a path, and no branch or tag."
     return None
@@ -101,7 +102,7 @@ def _is_ref(name: str, root: Path) -> bool:
         return False
 
 
-def drops_sql_objects(command: Command, _root: Path) -> str | None:
+def drops_sql_objects(command: Command, _call: ParsedCall) -> str | None:
     if ":memory:" in command.args:
         return None
     joined = (option.value or "" for option in command.parsed.options)
@@ -112,7 +113,7 @@ def drops_sql_objects(command: Command, _root: Path) -> str | None:
     return None
 
 
-def flushes_redis(command: Command, _root: Path) -> str | None:
+def flushes_redis(command: Command, _call: ParsedCall) -> str | None:
     """Check whether the Redis command is a flush. A key of that name is not one."""
     operands = command.operands()
     if command.values("--cluster") == ["call"]:
@@ -121,12 +122,12 @@ def flushes_redis(command: Command, _root: Path) -> str | None:
     return "" if any(re.match(r"(?i)\s*flush(?:all|db)\b", line) for line in sent) else None
 
 
-def is_fed(command: Command, _root: Path) -> str | None:
+def is_fed(command: Command, _call: ParsedCall) -> str | None:
     """Check whether the command's input comes from a pipe or a redirect."""
     return "" if command.stdin is not None and "/dev/null" not in command.reads else None
 
 
-def says_elf_allow(command: Command, _root: Path) -> str | None:
+def says_elf_allow(command: Command, _call: ParsedCall) -> str | None:
     """Check for `elf allow` as a whole message, a whole string or a list of arguments."""
     texts = (" ".join(command.args), *command.args, command.stdin or "")
     return (
@@ -134,7 +135,7 @@ def says_elf_allow(command: Command, _root: Path) -> str | None:
     )
 
 
-PREDICATES: dict[str, Callable[[Command, Path], str | None]] = {
+PREDICATES: dict[str, Callable[[Command, ParsedCall], str | None]] = {
     predicate.__name__.replace("_", "-"): predicate
     for predicate in (
         checks_out_paths,

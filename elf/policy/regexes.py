@@ -1,6 +1,6 @@
 """Run users' regular expressions in RE2, so that none takes more than linear time."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -27,6 +27,15 @@ def found(pattern: str, data: bytes, *, ignore_case: bool = False) -> bool:
     return _compiled(pattern, ignore_case=ignore_case).search(data) is not None
 
 
+def spans(pattern: str, data: bytes) -> Iterator[tuple[int, int]]:
+    return (match.span() for match in _compiled(pattern, ignore_case=False).finditer(data))
+
+
+def by_line(pattern: str) -> str:
+    """Make `^` and `$` match at each line."""
+    return f"(?m){pattern}"
+
+
 class RegexSet:
     """Searches for many patterns in one pass. They are compiled on first use."""
 
@@ -34,8 +43,8 @@ class RegexSet:
         self._patterns = list(dict.fromkeys(patterns))
         self._ignore_case = ignore_case
 
-    def found_in(self, text: str) -> set[str]:
-        patterns, data = self._patterns, encode(text)
+    def found_in(self, text: str | bytes) -> set[str]:
+        patterns, data = self._patterns, encode(text) if isinstance(text, str) else text
         if not patterns:
             return set()
         if self._set is not None and (hits := self._set.Match(data)):

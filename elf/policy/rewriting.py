@@ -55,9 +55,9 @@ class Rewriter:
 
     def _edits(self, command: Command, call: ParsedCall, muted: Collection[str]) -> list[SpanEdit]:
         def applies(entry: Entry[Rewrite]) -> bool:
-            folders = entry.body.directory
+            folders, there = entry.body.directory, call.seen_from(entry.base)
             return entry.id not in muted and (
-                not folders or call.is_under(call.directory(command), folders)
+                not folders or there.is_under(there.directory(command), folders)
             )
 
         # In a container or under a package runner, the other program may well be missing.

@@ -1,19 +1,20 @@
 """Find the guards or heuristics whose `when` holds for a message or a call."""
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from functools import cache
-from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
 from elf.model.entries import Entry, Guard, Heuristic, When
-from elf.model.events import ToolCall
-from elf.policy.conditions import conditions_of
-from elf.policy.conditions.base import Aspect, Condition, RegexCondition, Subject
+from elf.policy.conditions import aspect_of, conditions_of
+from elf.policy.conditions.base import Aspect, Condition, Evidence, RegexCondition, Subject, Texts
+from elf.policy.judging import judge
 from elf.policy.parsed_call import ParsedCall
+from elf.policy.patterns import pattern
 from elf.policy.regexes import RegexSet
 
 Triggered = TypeVar("Triggered", Guard, Heuristic)
+_Split = Callable[[Subject, Collection[Aspect]], Iterable[tuple[Aspect, Subject]]]
 
 
 class _Trigger(NamedTuple):
@@ -44,6 +45,12 @@ class _Index:
         yield from self._others
 
 
+class Match(NamedTuple, Generic[Triggered]):
+    entry: Entry[Triggered]
+    subject: str  # the command or the path on which it holds
+    evidence: Evidence
+
+
 class Triggers(Generic[Triggered]):
     """Matches entries. `path_tools` are those whose files count when a `when` names no tool."""
 
@@ -51,70 +58,88 @@ class Triggers(Generic[Triggered]):
         self._entries: Sequence[Entry[Triggered]] = entries
         self._path_tools = path_tools
         self._regexes: dict[RegexCondition, RegexSet] = {}
-        self._indexes: dict[Aspect, _Index] = defaultdict(_Index)
+        self._indexes: dict[str, dict[Aspect, _Index]] = defaultdict(lambda: defaultdict(_Index))
         for position, entry in enumerate(entries):
             for when in entry.body.when:
                 conditions = conditions_of(when)
-                aspect = min((each.looks_at for each in conditions), default=Aspect.CALL)
-                self._indexes[aspect].add(_Trigger(position, when, conditions), aspect)
+                aspect = aspect_of(conditions)
+                self._indexes[entry.base][aspect].add(_Trigger(position, when, conditions), aspect)
 
-    def on_prompt(self, text: str, root: Path) -> list[Entry[Triggered]]:
-        subject = Subject(ParsedCall(ToolCall(tool=""), root), cache(self._search), message=text)
-        return [entry for entry, _, _ in self._matches([(Aspect.MESSAGE, subject, text)])]
+    def looks_at(self, aspect: Aspect) -> bool:
+        return any(aspect in indexes for indexes in self._indexes.values())
 
-    def on_call(self, call: ParsedCall) -> list[tuple[Entry[Triggered], str, str]]:
-        """Return each entry that holds, with the first command or path that matched, and why."""
-        subject = Subject(call, cache(self._search), self._path_tools)
-        return self._matches(self._subjects(subject)) if self._indexes else []
+    def on_prompt(self, text: str, call: ParsedCall) -> list[Match[Triggered]]:
+        return self._matches(
+            call, lambda whole, _: [(Aspect.MESSAGE, whole._replace(message=text))]
+        )
 
-    def _subjects(self, whole: Subject) -> Iterator[tuple[Aspect, Subject, str]]:
-        """Yield each command, each file and then the whole call, with its aspect and its name."""
-        call, needs_files = whole.call, Aspect.FILE in self._indexes
-        for command in call.commands:
-            # A `when` on a command is about bash, whether or not it names that tool.
-            on_command = whole._replace(command=command, path_tools=(*whole.path_tools, "bash"))
-            yield Aspect.COMMAND, on_command, command.source
-            for path, is_read in call.opened_by(command) if needs_files else ():
-                yield Aspect.FILE, whole._replace(command=command, path=path, is_read=is_read), path
-        for path in call.files:
-            yield Aspect.FILE, whole._replace(path=path), path
-        for aspect in (Aspect.RESULT, Aspect.CALL):
-            yield aspect, whole, call.raw.command or next(iter(call.files), call.tool)
+    def on_call(self, call: ParsedCall) -> list[Match[Triggered]]:
+        """Return each entry that holds, with the first command or path that matched."""
+        return self._matches(call, _parts_of_call)
+
+    def on_changes(self, call: ParsedCall) -> list[Match[Triggered]]:
+        """Return a match for each entry and file of changes that are made, or being committed."""
+        return self._matches(call, _parts_of_changes, by_file=True)
+
+    def on_finish(self, call: ParsedCall) -> list[Match[Triggered]]:
+        return self._matches(
+            call, lambda whole, _: [(Aspect.FINISH, whole._replace(is_finish=True))]
+        )
 
     def _matches(
-        self, subjects: Iterable[tuple[Aspect, Subject, str]]
-    ) -> list[tuple[Entry[Triggered], str, str]]:
-        found: dict[int, tuple[str, str]] = {}
-        for aspect, subject, name in subjects:
-            index = self._indexes.get(aspect)
-            for trigger in index.candidates(subject) if index else ():
-                if (why := _judge(trigger.when, trigger.conditions, subject)) is not None:
-                    found.setdefault(trigger.position, (name, why))
-        return [(self._entries[at], name, why) for at, (name, why) in sorted(found.items())]
+        self, call: ParsedCall, split: _Split, *, by_file: bool = False
+    ) -> list[Match[Triggered]]:
+        found: dict[tuple[int, str], Match[Triggered]] = {}
+        search = cache(self._search)
+        for base, indexes in self._indexes.items():  # each project sees paths from its own root
+            whole = Subject(call.seen_from(base), search, self._path_tools)
+            for aspect, subject in split(whole, indexes):
+                candidates = indexes[aspect].candidates(subject) if aspect in indexes else ()
+                for position, when, conditions in candidates:
+                    entry, key = self._entries[position], (position, subject.path * by_file)
+                    if key not in found and (
+                        why := judge(when, conditions, entry.body.unless, subject)
+                    ):
+                        found[key] = Match(entry, _name(subject, why), why)
+        return [found[key] for key in sorted(found)]
 
-    def _search(self, condition: RegexCondition, texts: tuple[str, ...]) -> set[str]:
+    def _search(self, condition: RegexCondition, texts: Texts) -> set[str]:
         if condition not in self._regexes:
-            whens = (when for entry in self._entries for when in entry.body.when)
-            regexes = (regex for when in whens for regex in condition.value(when))
+            whens = (w for entry in self._entries for w in (*entry.body.when, *entry.body.unless))
+            regexes = (regex for when in whens for regex in condition.patterns(when))
             self._regexes[condition] = RegexSet(regexes, ignore_case=condition.ignore_case)
         return {found for text in set(texts) for found in self._regexes[condition].found_in(text)}
 
 
-def _judge(when: When, conditions: list[Condition], subject: Subject) -> str | None:
-    """Return None unless all conditions hold, and otherwise their sentences on why, if any."""
-    details, on_file = [], []
-    for condition in conditions:
-        if condition.looks_at is Aspect.FILE and not subject.path:
-            on_file.append(condition)
-        elif not (result := condition.holds(when, subject)):
-            return None
-        elif isinstance(result, str):
-            details.append(result)
-    if not on_file:
-        return " ".join(details)
-    # The keys on files must all hold for the same file of the command.
-    for path, is_read in subject.call.named_by(subject.command) if subject.command else ():
-        why = _judge(when, on_file, subject._replace(path=path, is_read=is_read))
-        if why is not None:
-            return " ".join(filter(None, [*details, why]))
-    return None
+def _parts_of_call(whole: Subject, aspects: Collection[Aspect]) -> Iterator[tuple[Aspect, Subject]]:
+    """Yield each command, each file and then the whole call."""
+    call, needs_files = whole.call, Aspect.FILE in aspects
+    for command in call.commands:
+        # A `when` on a command is about bash, whether or not it names that tool.
+        yield (
+            Aspect.COMMAND,
+            whole._replace(command=command, path_tools=(*whole.path_tools, "bash")),
+        )
+        for path, is_read in call.opened_by(command) if needs_files else ():
+            yield Aspect.FILE, whole._replace(command=command, path=path, is_read=is_read)
+    for path in call.files:
+        yield Aspect.FILE, whole._replace(path=path)
+    yield Aspect.RESULT, whole
+    yield Aspect.CALL, whole
+
+
+def _parts_of_changes(whole: Subject, _: Collection[Aspect]) -> Iterator[tuple[Aspect, Subject]]:
+    """Yield each changed file, and each again with the command that commits it."""
+    call = whole.call
+    commits = [each for each in call.commands if pattern("git commit").end_in(each)]
+    for path in call.changes if commits or not call.commands else ():
+        yield Aspect.FILE, whole._replace(path=path)
+        for commit in commits:
+            yield Aspect.COMMAND, whole._replace(path=path, command=commit)
+
+
+def _name(subject: Subject, why: Evidence) -> str:
+    """Return the path or the command that a refusal says has matched."""
+    call = subject.call
+    command = subject.command.source if subject.command else call.raw.command
+    return subject.path or command or next(iter((*call.files, *why.files)), call.tool)

@@ -56,10 +56,17 @@ def bad_glob(glob: str, at: KeyPath) -> Iterator[Fault]:
         )
     elif glob.startswith("!"):
         message = f"{glob!r} leaves nothing out: ELF's globs have no negation."
-        yield Fault(at, "bad-glob", message, "List the paths that are meant.")
+        yield Fault(at, "bad-glob", message, "List the paths that are meant, or use `unless`.")
     elif _is_too_complex(glob):
         message = f"{glob!r} has too many wildcards or alternatives."
         yield Fault(at, "bad-glob", message, "Split it into several globs.")
+
+
+def bad_name(glob: str, at: KeyPath) -> Iterator[Fault]:
+    yield from empty(glob, at)
+    if glob.startswith("!") or "{" in glob:
+        message = f"{glob!r} matches no name: `{_key(at)}` has `*` and `?`, but no `!` or braces."
+        yield Fault(at, "bad-glob", message, "Write a list, and put exceptions under `unless`.")
 
 
 def bad_directory(folder: str, at: KeyPath) -> Iterator[Fault]:

@@ -5,7 +5,7 @@ import difflib
 import enum
 import types
 import typing
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -42,6 +42,11 @@ def validate(cls: type[T], document: Document) -> tuple[T | None, list[Problem]]
         return None, problems + [_explain(detail, document) for detail in error.errors()]
 
 
+def plain_data(document: Document) -> Any:
+    """Convert a document to dicts, lists and texts, with no type to check it against."""
+    return _conform(_Shape(is_free=True), document, "", [])
+
+
 def closest(word: str, known: Iterable[str]) -> str:
     """Return "Did you mean ...?" with the most similar of `known`, or "" if none is close."""
     by_fold = {fold(each): each for each in known}
@@ -57,6 +62,8 @@ class _Shape:
     choices: dict[str, str] = dataclasses.field(default_factory=dict)  # by folded spelling
     keys: dict[str, tuple[str, "_Shape"]] = dataclasses.field(default_factory=dict)  # likewise
     item: "_Shape | None" = None
+    value: "_Shape | None" = None  # of a mapping whose keys are the writer's own
+    is_free: bool = False  # any YAML will do
 
     @property
     def key_names(self) -> list[str]:
@@ -75,6 +82,10 @@ def _shape(hint: Any) -> _Shape:
         return _shape(arguments[0])
     if origin in (tuple, list):
         return _Shape(item=_shape(arguments[0]))
+    if origin is Mapping:
+        return _Shape(value=_shape(arguments[1]))
+    if hint is Any:
+        return _Shape(is_free=True)
     if isinstance(hint, enum.EnumType):
         return _Shape(scalar=True, choices={fold(each): each for each in map(str, hint)})
     if origin is Literal:
@@ -92,8 +103,12 @@ def _shape(hint: Any) -> _Shape:
 def _conform(shape: _Shape, part: Document, key: str, problems: list[Problem]) -> Any:
     """Convert a document to plain data, with keys and choices spelt as the type spells them."""
     content = part.content
-    if shape.item:
-        return [_conform(shape.item, item, key, problems) for item in part.items]
+    if item := shape if shape.is_free and isinstance(content, list) else shape.item:
+        return [_conform(item, each, key, problems) for each in part.items]
+    if (value := shape if shape.is_free else shape.value) and isinstance(content, dict):
+        return {name: _conform(value, each, name, problems) for name, each in content.items()}
+    if shape.is_free:
+        return content
     if shape.keys and isinstance(content, dict):
         return _conform_keys(shape, content, problems)
     if shape.scalar and isinstance(content, str):
@@ -133,7 +148,10 @@ def _key_advice(shape: _Shape, written: str) -> str:
 
 def _wrong_form(shape: _Shape, part: Document, key: str) -> Problem:
     subject = f"`{key}`" if key else "This"
-    found = _FORMS.get(type(part.content), "text")
+    found = _FORMS.get(type(part.content), "nothing" if part.content is None else "text")
+    if shape.value:
+        advice = "Write `name: value` lines."
+        return part.problem("bad-value", f"{subject} must be a mapping, not {found}.", advice)
     if not shape.scalar:
         advice = f"Write `key: value` lines. The keys are {', '.join(shape.key_names)}."
         return part.problem("bad-value", f"{subject} must be a mapping, not {found}.", advice)

@@ -196,7 +196,7 @@ def test_path_heuristics_follow_the_path_settings():
     advice = heuristic("{paths: db/**}")
     read, redirect = file_call("read", "db/a.sql"), bash("echo > db/a.sql")
     assert policy(advice).advice_for_tool(read)
-    assert not policy(advice).advice_for_tool(redirect)
+    assert policy(advice).advice_for_tool(redirect)
     assert not policy(advice, path_tools=("edit",)).advice_for_tool(read)
     assert not policy(advice, paths=False).advice_for_tool(read)
     assert policy(advice, path_tools=("bash",)).advice_for_tool(redirect)

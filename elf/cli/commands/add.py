@@ -1,19 +1,26 @@
+import re
+from collections.abc import Sequence
 from typing import Any, get_args
 
 import click
 
+from elf.cli.named_values import named_values
 from elf.cli.options import Decorator, json_option, pass_workspace, project_option
 from elf.cli.output import print_json, say, warn
 from elf.compiler.packs import Copied, add_pack, add_schemas, pack_names
 from elf.compiler.schemas import trigger_parameters
 from elf.compiler.writer import WhollyPrivateError, add_entry, body_from
 from elf.model.actions import Action
-from elf.model.entries import GLOBAL, KEY_SYNTAX, PROJECT, Kind, MemoryType, RewriteMode
+from elf.model.entries import GLOBAL, KEY_SYNTAX, PROJECT, Example, Kind, MemoryType, RewriteMode
 from elf.model.errors import UsageError
+from elf.model.fields import Syntax
 from elf.policy.conditions import CONDITIONS
 from elf.policy.conditions.base import Aspect
 from elf.privacy.redaction import MARKER
 from elf.review.listing import entry_json
+from elf.syntax.validate import plain_data
+from elf.syntax.yaml.document import is_fatal
+from elf.syntax.yaml.reader import read_yaml
 from elf.workspace.project import Workspace
 
 _TRIGGER_KEYS = trigger_parameters()
@@ -50,7 +57,7 @@ _common = _all_of(
     _place,
 )
 _examples = _all_of(
-    _many("--match", "match", "CASE", "An example on which it must fire."),
+    _many("--match", "match", "CASE", "An example on which it must fire: text, or {key: value}."),
     _many("--skip", "skip", "CASE", "An example on which it must not."),
 )
 
@@ -60,15 +67,19 @@ def _triggers(*, guard: bool) -> Decorator:
     options = []
     for key, schema in _TRIGGER_KEYS.items():
         condition, note = CONDITIONS[key], " Join those with commas." * _is_nested(key)
-        if condition.looks_at.is_for_guards or not guard:
+        if key != "passed" and (condition.looks_at.is_for_guards or not guard):
             help = schema["description"] + note
             options.append(_many(condition.option, key, KEY_SYNTAX[key].value, help))
-    return _all_of(*options)
+    return _all_of(
+        *options,
+        _many("--unless", "unless", "YAML", "An exception, such as 'paths: scripts/**'."),
+        _many("--passed", "passed", "WORDS", "Lift it once this command passes on the --changed."),
+    )
 
 
 def _is_nested(key: str) -> bool:
     """Return whether an item of the key may be a list, which an option writes with commas."""
-    return "anyOf" in _TRIGGER_KEYS[key]["anyOf"][0]
+    return "anyOf" in _TRIGGER_KEYS[key].get("anyOf", [{}])[0]
 
 
 @click.group()
@@ -135,11 +146,13 @@ def memory(workspace: Workspace, **given: Any) -> None:
 @click.option("--instead", help="A safe alternative.")
 @_all_of(_examples, _common)
 def guard(workspace: Workspace, **given: Any) -> None:
-    """Stop, or warn about, a command or a file write.
+    """Stop, or warn about, a tool call, a write or the end of a turn.
 
     \b
-    Example:
+    Examples:
       elf add guard "Deploys go through CI." --command "fly deploy"
+      elf add guard "No print." --adds 'print\\(' --unless "paths: scripts"
+      elf add guard "Test first." --command "git push" --changed src --passed pytest
     """
     _add(workspace, Kind.GUARD, **_with_when(given))
 
@@ -209,13 +222,41 @@ def schemas(workspace: Workspace, is_global: bool, as_json: bool) -> None:
 def _with_when(given: dict[str, Any]) -> dict[str, Any]:
     """Move the trigger options into a `when` for the message and another for the tool call."""
     whens: tuple[dict[str, Any], ...] = ({}, {})
+    situation: dict[str, Any] = {}  # which goes with both
+    unless = [_mapping(text, "--unless") for text in given.pop("unless")]
+    unless += [{"passed": passed}] if (passed := given.pop("passed")) else []
     for key in _TRIGGER_KEYS:
         if items := given.pop(key, None):
-            when = whens[CONDITIONS[key].looks_at is not Aspect.MESSAGE]
-            when[key] = [item.split(",") for item in items] if _is_nested(key) else items
-    if not any(whens):
+            aspect = CONDITIONS[key].looks_at
+            when = situation if aspect > Aspect.CALL else whens[aspect is not Aspect.MESSAGE]
+            when[key] = _value(key, items)
+    if not (any(whens) or situation):
         raise UsageError("Say when it applies, with an option such as --command or --path.")
-    return {**given, "when": [when for when in whens if when]}
+    when_list = [when | situation for when in whens if when] or [situation]
+    return {**given, "when": when_list, "unless": unless}
+
+
+def _value(key: str, items: Sequence[str]) -> object:
+    """Return a trigger key's value, from the values of its option."""
+    if KEY_SYNTAX[key] is Syntax.NAMED_REGEX:
+        return named_values(items, f"--{key}")
+    if _is_nested(key):
+        return [item.split(",") for item in items]
+    return items[0] if len(items) == 1 else items
+
+
+def _mapping(text: str, option: str) -> object:
+    """Parse an option's value as YAML. What it must hold is checked with the rest of the entry."""
+    document = read_yaml(text.encode(errors="surrogateescape"), option)
+    for problem in filter(is_fatal, document.problems):
+        raise UsageError(f"{option}: {problem.message} {problem.suggestion}".rstrip())
+    return plain_data(document)
+
+
+def _case(text: str, option: str) -> object:
+    """Return an example. `{ a; b; }` is a command, and `{new: x}` a mapping."""
+    is_mapping = re.match(r"\{\s*(\w+):", text)
+    return _mapping(text, option) if is_mapping and is_mapping[1] in vars(Example()) else text
 
 
 def _add(
@@ -223,7 +264,7 @@ def _add(
 ) -> None:
     data["tags"] = [tag.strip() for tags in data["tags"] for tag in tags.split(",") if tag.strip()]
     if examples := {key: cases for key in ("match", "skip") if (cases := data.pop(key, ()))}:
-        data["examples"] = examples
+        data["examples"] = {k: [_case(c, f"--{k}") for c in cases] for k, cases in examples.items()}
     origin = GLOBAL if is_global else PROJECT
     try:
         entry = add_entry(workspace, body_from(kind, data), name=name, origin=origin, exact=True)

@@ -5,11 +5,14 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, 
 from enum import IntEnum, auto
 from typing import Any, NamedTuple
 
+from elf.model.decisions import Line
 from elf.model.entries import Example, When
 from elf.model.errors import Fault, KeyPath
 from elf.policy.parsed_call import ParsedCall
 from elf.policy.values import Check, bad_regex, empty, item_faults
 from elf.shell.commands import Command
+
+Texts = tuple[str | bytes, ...]
 
 
 class Aspect(IntEnum):
@@ -19,7 +22,10 @@ class Aspect(IntEnum):
     COMMAND = auto()  # each command of a command line
     FILE = auto()  # each file that the call, or the command, touches
     RESULT = auto()
-    CALL = auto()  # the call as a whole, and the state in which it is made
+    CALL = auto()  # the call as a whole
+    SESSION = auto()  # the agent and its machine
+    REPOSITORY = auto()  # asked for last, as it takes time
+    FINISH = auto()  # no key's own: `changed` with no key on a call
 
     @property
     def is_for_guards(self) -> bool:
@@ -31,12 +37,48 @@ class Subject(NamedTuple):
     """A message or a call, perhaps narrowed to one command and one file."""
 
     call: ParsedCall
-    search: Callable[["RegexCondition", tuple[str, ...]], set[str]]  # the key's regexes in texts
+    search: Callable[["RegexCondition", Texts], set[str]]  # the key's regexes in texts
     path_tools: Collection[str] = ()  # whose files count for a `when` that names no tool
     message: str = ""
     command: Command | None = None
     path: str = ""
     is_read: bool = False  # the command only reads `path`
+    is_finish: bool = False  # the call's `changes` are those of the turn that is ending
+    held: When | None = None  # while an `unless` is judged, the `when` that held
+
+    @property
+    def directory(self) -> str:
+        """The folder in which the command runs, or the call is made."""
+        return self.call.directory(self.command) if self.command else self.call.folder
+
+    def commands(self) -> list["Subject"]:
+        """Narrow it to each command that does work of its own."""
+        working = (c for c in self.call.commands if c.wraps_from is None and c.program != "cd")
+        return [self._replace(command=command) for command in working]
+
+    def wrappers(self) -> list["Subject"]:
+        """Widen it to each command through which its command runs."""
+        inner = self.command and self.command.innermost
+        outer = (c for c in self.call.commands_before(self.command) if c.innermost is inner)
+        return [self._replace(command=command) for command in outer]
+
+    def files(self) -> list["Subject"]:
+        """Narrow it to each file that the command, or else the call, names."""
+        if self.command is None:
+            return [self._replace(path=path) for path in self.call.files]
+        return [self._replace(path=p, is_read=r) for p, r in self.call.named_by(self.command)]
+
+
+class Evidence(NamedTuple):
+    """Why a key holds."""
+
+    detail: str = ""
+    lines: tuple[Line, ...] = ()
+    files: tuple[str, ...] = ()
+
+    def joined(self, other: "Evidence") -> "Evidence":
+        detail = " ".join(filter(None, (self.detail, other.detail)))
+        return Evidence(detail, self.lines + other.lines, self.files + other.files)
 
 
 class Condition(ABC):
@@ -52,8 +94,12 @@ class Condition(ABC):
         return getattr(when, self.key)
 
     @abstractmethod
-    def holds(self, when: When, subject: Subject) -> bool | str:
-        """Return whether the key holds. A sentence that says why may stand for True."""
+    def holds(self, when: When, subject: Subject) -> bool | Evidence:
+        """Return whether the key holds. Evidence may stand for True."""
+
+    def why_not(self, when: When, subject: Subject) -> str:
+        """Return a sentence on what an `unless` lacks, if the agent cannot see it for itself."""
+        return ""
 
     def covers(self, new: When, old: When) -> bool:
         """Return whether `new`'s value is sure to hold wherever `old`'s does. Both have one."""
@@ -92,9 +138,13 @@ class RegexCondition(AnyOf):
     checks: tuple[Check, ...] = (bad_regex, empty)
     ignore_case = True
 
+    def patterns(self, when: When) -> Sequence[str]:
+        """Return the regexes as they are searched for."""
+        return list(self.value(when))
+
     @abstractmethod
-    def texts(self, subject: Subject) -> tuple[str, ...]:
+    def texts(self, subject: Subject) -> Texts:
         """Return the texts in which to search."""
 
-    def holds(self, when: When, subject: Subject) -> bool:
+    def holds(self, when: When, subject: Subject) -> bool | Evidence:
         return not subject.search(self, self.texts(subject)).isdisjoint(self.value(when))

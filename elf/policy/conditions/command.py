@@ -1,14 +1,14 @@
 """`command`, the flag keys, `args` and `builtin`: conditions on each command of a line."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from elf.model.entries import Example, When
-from elf.policy.conditions.base import AnyOf, Aspect, Condition, RegexCondition, Subject
+from elf.model.errors import Fault, KeyPath
+from elf.policy.conditions.base import AnyOf, Aspect, Condition, Evidence, RegexCondition, Subject
 from elf.policy.patterns import has_any_flag, pattern
 from elf.policy.predicates import PREDICATES
 from elf.policy.values import bad_command, bad_flag, bad_regex
-from elf.shell.commands import Command
 
 
 class Words(Condition):
@@ -18,7 +18,7 @@ class Words(Condition):
     is_split_in_diff = True
 
     def holds(self, when: When, subject: Subject) -> bool:
-        return bool(subject.command and _ends(when, subject.command))
+        return bool(subject.command and _ends(when, subject))
 
     def covers(self, new: When, old: When) -> bool:
         starts = [text.split() for text in new.command]
@@ -48,7 +48,7 @@ class _FlagCondition(Condition):
         return subject.command is not None and any(
             not has_any_flag(flags, when.unless_flags)
             and all(has_any_flag(flags, spellings) for spellings in _required(when))
-            for flags in map(subject.command.flags, _ends(when, subject.command))
+            for flags in map(subject.command.flags, _ends(when, subject))
         )
 
     def index_keys(self, when: When) -> set[str]:
@@ -65,7 +65,7 @@ class Flags(_FlagCondition, AnyOf):
     option = "--flag"
 
     def samples(self, when: When, so_far: list[Example]) -> list[Example]:
-        return _with_flags(so_far, when.flags[:1])
+        return _with_words(so_far, when.flags[:1])
 
 
 class AllFlags(_FlagCondition):
@@ -75,7 +75,7 @@ class AllFlags(_FlagCondition):
         return all(any(set(had) <= set(group) for had in old.all_flags) for group in new.all_flags)
 
     def samples(self, when: When, so_far: list[Example]) -> list[Example]:
-        return _with_flags(so_far, [spellings[0] for spellings in when.all_flags if spellings])
+        return _with_words(so_far, [spellings[0] for spellings in when.all_flags if spellings])
 
 
 class UnlessFlags(_FlagCondition):
@@ -101,23 +101,42 @@ class Args(RegexCondition):
         return tuple(subject.command.args) if subject.command else ()
 
 
+class Operands(Condition):
+    key = "operands"
+    looks_at = Aspect.COMMAND
+
+    def holds(self, when: When, subject: Subject) -> bool:
+        return subject.command is not None and any(
+            bool(subject.command.operands(end)) == (when.operands == "required")
+            for end in _ends(when, subject)
+        )
+
+    def faults(self, when: When, at: KeyPath) -> Iterator[Fault]:
+        return iter(())
+
+    def samples(self, when: When, so_far: list[Example]) -> list[Example]:
+        return _with_words(so_far, ["NAME"] if when.operands == "required" else [])
+
+
 class Builtin(Condition):
     key = "builtin"
     looks_at = Aspect.COMMAND
 
-    def holds(self, when: When, subject: Subject) -> bool | str:
+    def holds(self, when: When, subject: Subject) -> bool | Evidence:
         if subject.command is None:
             return False
-        details = [PREDICATES[name](subject.command, subject.call.root) for name in when.builtin]
-        return None not in details and (" ".join(filter(None, details)) or True)
+        details = [PREDICATES[name](subject.command, subject.call) for name in when.builtin]
+        return None not in details and Evidence(" ".join(filter(None, details)))
 
     def covers(self, new: When, old: When) -> bool:
         return set(new.builtin) <= set(old.builtin)
 
 
-def _ends(when: When, command: Command) -> list[int]:
+def _ends(when: When, subject: Subject) -> list[int]:
     """Return the argument position that follows each matching item of `command`."""
-    ends = [pattern(text).end_in(command) for text in when.command] or [0]
+    # An `unless` that names no command goes on from the words of the `when`.
+    texts = when.command or (subject.held.command if subject.held else ())
+    ends = [subject.command and pattern(text).end_in(subject.command) for text in texts] or [0]
     return [end for end in ends if end is not None]
 
 
@@ -126,5 +145,5 @@ def _required(when: When) -> list[tuple[str, ...]]:
     return [spellings for spellings in (when.flags, *when.all_flags) if spellings]
 
 
-def _with_flags(examples: list[Example], flags: Sequence[str]) -> list[Example]:
-    return [replace(e, command=" ".join([e.command, *flags])) for e in examples if e.command]
+def _with_words(examples: list[Example], words: Sequence[str]) -> list[Example]:
+    return [replace(e, command=" ".join([e.command, *words])) for e in examples if e.command]

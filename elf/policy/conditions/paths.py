@@ -17,9 +17,15 @@ class Paths(AnyOf):
     is_split_in_diff = True
 
     def holds(self, when: When, subject: Subject) -> bool:
-        tools = [*map(str.lower, when.tools), *subject.path_tools]
-        counts = subject.call.tool in tools and (not subject.is_read or "read" in tools)
-        return counts and any(globs.matches(glob, subject.path) for glob in when.paths)
+        tools = [*when.tools, *subject.path_tools]
+        # An `unless` is about the file that its `when` has counted already.
+        counts = subject.held is not None or (
+            globs.names_match(tools, subject.call.tool)
+            and (not subject.is_read or globs.names_match(tools, "read"))
+        )
+        if subject.command and not counts:  # `cat` is a read, and `sed -i` a write
+            counts = ("read" if subject.is_read else "write") in subject.path_tools
+        return counts and bool(subject.path) and subject.call.matches_any(when.paths, subject.path)
 
     def covers(self, new: When, old: When) -> bool:
         # Paths alone guard only writes, so naming no tool does not mean every tool.

@@ -103,8 +103,10 @@ def unmatched_globs(workspace: Workspace, entries: Iterable[Entry[Body]]) -> Ite
         tracked = (globs.matches(glob, file) for file in files[globs.anchor(glob)])
         return any(tracked) or _matches_ignored(workspace, glob)
 
+    warned = set()  # the pieces of one imported file share their globs
     for entry, keys, glob in uses:
-        if not is_matched(glob):
+        if (use := (entry.imported_from or entry.id, glob)) not in warned and not is_matched(glob):
+            warned.add(use)
             advice = "Globs start at the project root. If the files are yet to come, all is well."
             message = f"The glob `{glob}` matches no file."
             yield entry, Fault(keys, "unmatched-glob", message, advice, "warning")

@@ -1,14 +1,16 @@
 """Run the same calls through both sides' guards and rewrites. Nothing is ever executed."""
 
+import json
 import shlex
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from elf.model.entries import BUILTIN, Body, Entry, Example, Guard, Rewrite
-from elf.model.events import ToolCall
+from elf.model.fields import yaml_key
 from elf.model.rulebook import Rulebook
+from elf.policy import scenarios
 from elf.policy.conditions import conditions_of
-from elf.policy.examples import tool_call, trials
+from elf.policy.examples import trials
 from elf.policy.policy import Policy
 from elf.review.diff.report import ChangedCall, ChangedCalls, Verdict
 from elf.store.observations import Observations
@@ -18,8 +20,8 @@ from elf.workspace.project import Workspace
 _MAX_REPLAYED = 5000
 
 
-def example_calls(before: Rulebook, after: Rulebook) -> list[ToolCall]:
-    """Return both sides' examples as calls, with samples made up for entries that changed."""
+def example_calls(before: Rulebook, after: Rulebook) -> list[Example]:
+    """Return both sides' examples, with samples made up for entries that changed."""
     old, new = _enforced(before), _enforced(after)
     examples: list[Example] = []
     for key, entry in (old | new).items():
@@ -28,20 +30,20 @@ def example_calls(before: Rulebook, after: Rulebook) -> list[ToolCall]:
             examples += _examples(entry)
         if has_changed or isinstance(entry.body, Rewrite):
             examples += _samples(entry.body)
-    return list(dict.fromkeys(map(tool_call, examples)))
+    return list(dict.fromkeys(examples))
 
 
-def recorded_calls(workspace: Workspace) -> dict[ToolCall, int]:
+def recorded_calls(workspace: Workspace) -> dict[Example, int]:
     """Return the latest distinct commands in the journal, with how often each was run."""
     if not workspace.home.journal.exists():
         return {}
     with read_journal(workspace) as journal:
         recorded = Observations(journal, workspace.key).commands(_MAX_REPLAYED)
-    return {ToolCall(tool="bash", command=text, cwd=cwd): times for text, cwd, times in recorded}
+    return {Example(command=text, directory=cwd): times for text, cwd, times in recorded}
 
 
 def outcomes(
-    before: Rulebook, after: Rulebook, root: Path, calls: Mapping[ToolCall, int | None]
+    before: Rulebook, after: Rulebook, root: Path, calls: Mapping[Example, int | None]
 ) -> ChangedCalls:
     """Return the calls that the two sides treat differently. `calls` has their counts, if any."""
     found, policies = ChangedCalls(), (Policy(before, root), Policy(after, root))
@@ -88,8 +90,8 @@ def _samples(body: Body) -> Iterator[Example]:
             yield Example(command=command, directory=next(iter(body.directory), ""))
 
 
-def _verdict(policy: Policy, call: ToolCall) -> Verdict:
-    decision = policy.decide(call)
+def _verdict(policy: Policy, call: Example) -> Verdict:
+    decision = scenarios.decide(policy, call)
     rewritten = decision.rewritten
     findings = (each for each in decision.findings if each.action is decision.action)
     return Verdict(
@@ -101,6 +103,21 @@ def _verdict(policy: Policy, call: ToolCall) -> Verdict:
     )
 
 
-def _subject(call: ToolCall) -> str:
+def _subject(example: Example) -> str:
+    """Describe an example in one line: its call, and then its circumstances as a comment."""
+    call = scenarios.tool_call(example)
     subject = call.command or " ".join([call.tool, *call.paths])
-    return subject if call.cwd in ("", ".") else f"{subject}  # in {call.cwd}"
+    steps = (f"{yaml_key(k)} {v}" for step in example.history for k, v in vars(step).items() if v)
+    circumstances = {
+        "in": "" if example.directory == "." else example.directory,
+        "from": example.old and repr(example.old),
+        "to": example.new and repr(example.new),
+        "with": example.input and json.dumps(example.input, ensure_ascii=False),
+        "on branch": example.branch,
+        "by": example.agent,
+        "on": example.os,
+        "after": ", ".join(steps),
+    }
+    comment = " ".join(f"{word} {value}" for word, value in circumstances.items() if value)
+    subject = "finish" if scenarios.is_finish(example) else subject
+    return f"{subject}  # {comment}" if comment else subject

@@ -7,6 +7,7 @@ from itertools import product
 
 from elf.compiler.assemble import in_scope
 from elf.model.entries import PROJECT, Entry, Guard, When
+from elf.model.settings import Settings
 from elf.policy.conditions import conditions_of, covers
 from elf.review.diff.report import ChangedCalls, Weakening
 from elf.review.diff.sides import Side, unhookings
@@ -19,6 +20,7 @@ def weakenings(before: Side, after: Side, outcomes: ChangedCalls) -> list[Weaken
         for id in outcome.before.guards if is_milder else ():
             escaped[id].append(outcome.subject)
     found = [*unhookings(before, after), *_of_unread_sources(before, after)]
+    found += _of_settings(before.rulebook.settings, after.rulebook.settings)
     for guard in before.rulebook.guards:
         is_unknown = guard.origin in after.unread_sources
         if not is_unknown and (guard.id in escaped or not _is_upheld(guard, after)):
@@ -34,10 +36,21 @@ def _is_upheld(guard: Entry[Guard], after: Side) -> bool:
         when
         for other in after.rulebook.guards
         if other.body.action.strictness >= guard.body.action.strictness
+        and _lifts_no_more(other.body, guard.body)
         for when in other.body.when
     ]
     cases = (case for when in guard.body.when for case in _cases(when))
     return all(any(covers(new, case) for new in triggers) for case in cases)
+
+
+def _lifts_no_more(new: Guard, old: Guard) -> bool:
+    """Return whether `old`'s `unless` is sure to lift all that `new`'s does."""
+    # Operands are counted from the end of the `when`'s words: `push` is an operand of `git`.
+    has_other_words = {w.command for w in new.when} != {w.command for w in old.when}
+    if has_other_words and any(each.operands and not each.command for each in new.unless):
+        return False
+    cases = (case for each in new.unless for case in _cases(each))
+    return all(any(covers(had, case) for had in old.unless) for case in cases)
 
 
 def _cases(when: When) -> Iterator[When]:
@@ -60,12 +73,21 @@ def _reason(guard: Entry[Guard], after: Side) -> str:
             return "switched off by `enabled: false`"
         if isinstance(now, Guard) and now.action.strictness < guard.body.action.strictness:
             return f"now only {now.action}s"
+        if isinstance(now, Guard) and not _lifts_no_more(now, guard.body):
+            return "its `unless` is wider" if guard.body.unless else "it has a new `unless`"
         return "its `when` may match less"
     if any(each.file == guard.file and each.severity == "error" for each in book.problems):
         return "its file is broken"
     if guard.origin not in (PROJECT, *(source.name for source in book.settings.sources)):
         return "its source was dropped"
     return "removed"
+
+
+def _of_settings(before: Settings, after: Settings) -> Iterator[Weakening]:
+    if added := [glob for glob in after.disposable if glob not in before.disposable]:
+        yield Weakening("disposable", f"{', '.join(added)} may now be deleted freely")
+    if (before.own_work, after.own_work) == ("block", "save"):
+        yield Weakening("own_work", "a session may now destroy its own work, once a copy is saved")
 
 
 def _of_unread_sources(before: Side, after: Side) -> Iterator[Weakening]:

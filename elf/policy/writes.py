@@ -1,0 +1,53 @@
+"""Find the edits that a patch or a shell command is sure to make."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from elf.model.events import FileEdit
+from elf.shell.commands import Command
+
+_PATCHERS = ("apply_patch", "applypatch")
+WRITING_PROGRAMS = ("cat", "tee", "echo", "printf", *_PATCHERS)
+_FILE_HEADER = re.compile(r"^[ \t]*\*\*\* (Add|Delete|Update) File:(.*)$", re.MULTILINE)
+_MOVE = re.compile(r"^[ \t]*\*\*\* Move to:(.*)$", re.MULTILINE)
+_HUNK_HEADER = re.compile(r"^@@.*$", re.MULTILINE)
+
+
+class Write(NamedTuple):
+    edit: FileEdit
+    moved_from: str = ""
+
+
+def patch_writes(patch: str) -> Iterator[Write]:
+    """Parse the text of an apply_patch call."""
+    parts = iter(_FILE_HEADER.split(patch.replace("\r\n", "\n"))[1:])
+    for verb, name, body in zip(parts, parts, parts, strict=True):
+        path = name.strip()
+        if verb != "Update":
+            yield Write(FileEdit(path, content=_side(body, "+")))
+            continue
+        move = _MOVE.search(body)
+        for hunk in _HUNK_HEADER.split(body):
+            edit = FileEdit(move[1].strip() if move else path, None, *_sides(hunk))
+            yield Write(edit, path if move else "")
+
+
+def command_writes(command: Command) -> Iterator[Write]:
+    """Yield what the command writes from text that stands in the command line."""
+    if command.remote:
+        return
+    if command.program in _PATCHERS:
+        yield from patch_writes(next(iter(command.args), command.stdin or ""))
+
+
+def _sides(hunk: str) -> tuple[str, str]:
+    old, new = _side(hunk, " -"), _side(hunk, " +")
+    # The file may lack its last newline.
+    return (old[:-1], new[:-1]) if old.strip() and new else (old, new)
+
+
+def _side(hunk: str, marks: str) -> str:
+    """Return the lines that have one of these marks. An empty line is an unmarked context line."""
+    lines = hunk.strip("\n").split("\n") if hunk.strip("\n") else []
+    return "".join(f"{line[1:]}\n" for line in lines if (line or " ")[0] in marks)
