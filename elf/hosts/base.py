@@ -20,7 +20,12 @@ class Host:
     """What the runtime needs to know of a host. The defaults describe an unknown one."""
 
     max_chars: int | None = None  # the longest text that it passes on to the model
-    decisions: Mapping[Action, str] = {Action.WARN: "allow", Action.BLOCK: "block"}
+    decisions: Mapping[Action, str] = {
+        Action.WARN: "allow",
+        Action.REMIND: "block",
+        Action.ASK: "block",  # unless the host has said that it can ask
+        Action.BLOCK: "block",
+    }
     # A command that its settings restrict is never rewritten. Should ELF block it and name the
     # team's spelling, or leave it to the host?
     blocks_restricted_rewrites = False

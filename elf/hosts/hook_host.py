@@ -41,11 +41,10 @@ class HookHost(SupportedHost):
 
     def session_fields(self, payload: Json) -> Json:
         """Identify the session. A subagent has its own, since it does not share the context."""
-        session = payload.get("session_id") or ""
+        session, name = payload.get("session_id") or "", payload.get("agent_type") or ""
         if agent := payload.get("agent_id"):
-            name = payload.get("agent_type") or ""
             return {"session": f"{session}/{agent}", "parent": session, "agent": name}
-        return {"session": session}
+        return {"session": session, "agent": name}
 
     def as_delivered(self, context: str) -> str:
         """Return ELF's text as the host passes it to the model."""
