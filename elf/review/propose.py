@@ -5,7 +5,9 @@ point every change is in the work tree or on the branch, and running it again fi
 """
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from elf.compiler.naming import numbered, slug
 from elf.compiler.overlay.pending import Pending, pending
@@ -21,13 +23,13 @@ from elf.git.branches import (
 from elf.git.commits import commit_changes, create_branch
 from elf.git.process import DEFAULT_TIMEOUT, GitError
 from elf.git.repository import commit_id
-from elf.git.worktree import entries_are_in_place
+from elf.git.worktree import entries_are_in_place, uncommitted
 from elf.model.errors import ElfError, UsageError
 from elf.review.check.checker import check
 from elf.review.diff.comparison import compare
 from elf.review.diff.formats import commit_message, subject
 from elf.review.diff.sides import committed_files, with_changes
-from elf.review.propose_changes import Edit, collect_edits, move_out, rebased
+from elf.review.propose_changes import Edit, collect_edits, edits_of, move_out, rebased
 from elf.workspace.project import ENTRIES_FOLDER, Workspace
 from elf.workspace.proposals import Proposal, forget, remember
 
@@ -44,10 +46,19 @@ class Proposed:
     notes: list[str]
 
 
+class _Wanted(NamedTuple):
+    ids: Sequence[str]  # none stands for every change
+    branch: str | None
+    message: str | None
+    remote: str | None  # to push to
+
+
 def propose(
     workspace: Workspace,
     branch: str | None = None,
     *,
+    ids: Sequence[str] = (),
+    message: str | None = None,
     push: bool = False,
     keep: bool = False,
     timeout: float = DEFAULT_TIMEOUT,
@@ -57,10 +68,13 @@ def propose(
     destination = remote if push else None
     if branch is not None and not is_branch_name(branch):
         raise UsageError(f"`{branch}` is not a valid name for a branch.")
+    if message is not None and not message.strip():
+        raise UsageError("The commit message is empty.")
     if push and remote is None:
         raise ElfError("This repository has no remote to push to. Nothing was changed.")
     notes: list[str] = []
-    proposal, on_branches = _commit_or_resume(workspace, target, branch, destination, notes)
+    wanted = _Wanted(ids, branch, message, destination)
+    proposal, on_branches = _commit_or_resume(workspace, target, wanted, notes)
     if not keep:
         notes += _move_out(workspace, on_branches)
     if destination:
@@ -79,16 +93,18 @@ def propose(
 
 
 def _commit_or_resume(
-    workspace: Workspace, target: Branch, branch: str | None, remote: str | None, notes: list[str]
+    workspace: Workspace, target: Branch, wanted: _Wanted, notes: list[str]
 ) -> tuple[Proposal, list[Edit]]:
     """Return the proposal, and every edit that is now safe on a branch."""
     edits, waiting = collect_edits(workspace, notes), pending(workspace)
+    if wanted.ids:
+        edits = edits_of(wanted.ids, edits, waiting, notes)
     held = [edit for edit in edits if any(_has_edit(each, edit) for each in waiting)]
     new = [edit for edit in edits if not any(_has_edit(each, edit) for each in waiting)]
-    if not new and (unfinished := _unfinished(workspace, waiting, held, branch, remote)):
+    if not new and (unfinished := _unfinished(workspace, waiting, held, wanted)):
         return unfinished, held
-    _refuse_unless_ready(workspace, new or held, branch, notes)
-    proposal = _create(workspace, new or held, target, branch, notes)
+    _refuse_unless_ready(workspace, new or held, wanted, notes)
+    proposal = _create(workspace, new or held, target, wanted, notes)
     notes += _overlaps(proposal, waiting)
     return proposal, held + [e for e in new if workspace.in_repository(e.path) in proposal.before]
 
@@ -115,13 +131,10 @@ def _has_edit(waiting: Pending, edit: Edit) -> bool:
 
 
 def _unfinished(
-    workspace: Workspace,
-    waiting: list[Pending],
-    held: list[Edit],
-    branch: str | None,
-    remote: str | None,
+    workspace: Workspace, waiting: list[Pending], held: list[Edit], wanted: _Wanted
 ) -> Proposal | None:
-    """Return the newest proposal that has files to move out, or is not yet on `remote`."""
+    """Return the newest proposal that has files to move out, or is not yet pushed."""
+    branch, remote = wanted.branch, wanted.remote
     for each in reversed(waiting):
         name = each.proposal.branch
         is_unpushed = remote and not remotes.is_pushed(workspace.require_top(), remote, name)
@@ -131,19 +144,22 @@ def _unfinished(
 
 
 def _refuse_unless_ready(
-    workspace: Workspace, edits: list[Edit], branch: str | None, notes: list[str]
+    workspace: Workspace, edits: list[Edit], wanted: _Wanted, notes: list[str]
 ) -> None:
     if not edits:
         nothing = f"Nothing to propose: {ENTRIES_FOLDER} has no uncommitted change."
         raise ElfError("\n".join([nothing, *notes]))
-    if branch and is_taken(workspace.require_top(), branch):
-        raise ElfError(f"The branch {branch} already exists. Choose another name.")
-    if errors := [str(problem) for problem in check(workspace) if problem.severity == "error"]:
+    if wanted.branch and is_taken(workspace.require_top(), wanted.branch):
+        raise ElfError(f"The branch {wanted.branch} already exists. Choose another name.")
+    # A fault in a file that stays behind, or in an enclosing project, is not this proposal's.
+    staying = uncommitted(workspace).keys() - {edit.path for edit in edits} if wanted.ids else ()
+    found = (p for p in check(workspace) if p.file not in staying and not p.file.startswith("../"))
+    if errors := [str(problem) for problem in found if problem.severity == "error"]:
         raise ElfError("\n  ".join(["`elf check` failed, so nothing was proposed:", *errors]))
 
 
 def _create(
-    workspace: Workspace, edits: list[Edit], target: Branch, branch: str | None, notes: list[str]
+    workspace: Workspace, edits: list[Edit], target: Branch, wanted: _Wanted, notes: list[str]
 ) -> Proposal:
     top = workspace.require_top()
     start = commit_id(top, target.ref) or ""
@@ -154,14 +170,16 @@ def _create(
     report = compare(workspace, before, with_changes(before, changes))
     notes += [f"It weakens {each.id}: {each.reason}." for each in report.weakened[:5]]
     in_repository = {workspace.in_repository(path): blob for path, blob in changes.items()}
+    message = f"{wanted.message.strip()}\n" if wanted.message else commit_message(report)
+    title = message.partition("\n")[0] if wanted.message else subject(report)
     try:
-        commit = commit_changes(top, start, in_repository, commit_message(report))
+        commit = commit_changes(top, start, in_repository, message)
     except GitError as error:
         raise GitError(
             f"Git could not make the commit, so nothing was changed:\n{error}"
         ) from error
     proposal = Proposal(
-        branch=branch or _free_name(workspace, subject(report)),
+        branch=wanted.branch or _free_name(workspace, title),
         start=start,
         targets=sorted({target.ref, Branch(target.name).ref}),
         before={

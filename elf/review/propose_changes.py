@@ -3,14 +3,18 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from elf.compiler.catalog import match_id
+from elf.compiler.overlay.merge import differing, parse_blob
+from elf.compiler.overlay.pending import Pending
 from elf.git.commits import merge_file, restore_files, staged_files, store_files
 from elf.git.ignore_rules import ignore_rules
 from elf.git.repository import merge_base
 from elf.git.trees import Blob
 from elf.git.worktree import uncommitted
 from elf.hosts.table import wirings
+from elf.model.entries import Body, Entry
 from elf.model.errors import ElfError
-from elf.review.diff.sides import Files, committed_files
+from elf.review.diff.sides import Files, committed_files, entry_name
 from elf.workspace.project import ENTRIES_FOLDER, Workspace
 
 
@@ -21,7 +25,7 @@ class Edit:
     path: str  # from the project root
     committed: Blob | None
     edited: Blob | None  # as git stores it
-    saved: bytes | None  # as it lay on disk
+    saved: bytes | None = None  # as it lay on disk
 
 
 def collect_edits(workspace: Workspace, notes: list[str]) -> list[Edit]:
@@ -50,6 +54,42 @@ def collect_edits(workspace: Workspace, notes: list[str]) -> list[Edit]:
         )
         for path in states
     ]
+
+
+def edits_of(
+    ids: Iterable[str], edits: list[Edit], waiting: list[Pending], notes: list[str]
+) -> list[Edit]:
+    """Return the edits of the files in which these entries were added, changed or removed."""
+    changed = [entry for edit in edits for entry in _changed_entries(edit)]
+    proposed = [
+        entry
+        for each in waiting
+        for path, file in each.files.items()
+        for entry in _changed_entries(Edit(path=path, committed=file.base, edited=file.theirs))
+    ]
+    chosen = []
+    for id in ids:
+        if found := match_id(id, list({entry.id: entry for entry in changed}.values())):
+            chosen.append(found)
+        elif not match_id(id, proposed):  # then only the push may be left to do
+            listed = ", ".join(entry.id for entry in changed[:10]) or "none"
+            raise ElfError(f"{id} has no uncommitted change. The changed entries are: {listed}.")
+    files = {entry.file for entry in chosen}
+    for entry in changed:
+        if entry.file in files and entry not in chosen:
+            notes.append(f"{entry.id} is proposed too, since it is also in {entry.file}.")
+    # An entry that has moved to another file leaves the old one in the same commit.
+    files |= {entry.file for entry in changed if entry.id in {each.id for each in chosen}}
+    return [edit for edit in edits if edit.path in files]
+
+
+def _changed_entries(edit: Edit) -> list[Entry[Body]]:
+    """Return the entries that differ, or all if only comments or layout do."""
+    if (name := entry_name(edit.path)) is None:
+        return []
+    old, new = parse_blob(name, edit.committed), parse_blob(name, edit.edited)
+    entries = {entry.name: entry for entry in (*old.entries, *new.entries)}
+    return [entries[name] for name in sorted(differing(old, new) or entries)]
 
 
 def rebased(

@@ -9,6 +9,8 @@ from elf.workspace.project import Workspace
 
 
 @click.command()
+@click.argument("ids", metavar="[ID]...", nargs=-1)
+@click.option("-m", "--message", help="The commit message. By default, it describes the change.")
 @click.option("--branch", metavar="NAME", help="The new branch. By default, named for the change.")
 @click.option("--push", is_flag=True, help="Push the branch. Alone, it retries a failed push.")
 @click.option("--keep", is_flag=True, help="Leave the files in the work tree too.")
@@ -16,19 +18,30 @@ from elf.workspace.project import Workspace
 @json_option
 @pass_workspace
 def command(
-    workspace: Workspace, branch: str | None, push: bool, keep: bool, timeout: float, as_json: bool
+    workspace: Workspace,
+    ids: tuple[str, ...],
+    message: str | None,
+    branch: str | None,
+    push: bool,
+    keep: bool,
+    timeout: float,
+    as_json: bool,
 ) -> None:
     """Commit the changes in .opencode/elf to a branch, for review.
 
     The branch starts from the default branch. HEAD and your other work, staged or not, stay as
     they are. The files move to the branch, so that they cannot stop your next pull, and stay in
-    force for you until they arrive by a merge or you delete the branch.
+    force for you until they arrive by a merge or you delete the branch. With ids, only the files
+    of those entries are proposed.
 
     \b
-    Example:
+    Examples:
       elf propose --push
+      elf propose guards/no-deploy -m "Deploy only through CI"
     """
-    proposed = propose(workspace, branch, push=push, keep=keep, timeout=timeout)
+    proposed = propose(
+        workspace, branch, ids=ids, message=message, push=push, keep=keep, timeout=timeout
+    )
     if as_json:
         print_json(proposed)
         return
