@@ -8,14 +8,14 @@ from typing import Any
 
 from elf.compiler.assemble import assemble
 from elf.compiler.overlay.versions import committed, overlay, watched
-from elf.compiler.sources import SMALL_KINDS, Compiled, Inputs, SourceFile
+from elf.compiler.sources import SMALL_KINDS, Compiled, Inputs, SourceFile, any_unread
 from elf.compiler.tree import files_from
 from elf.model.entries import BUILTIN, GLOBAL, PROJECT, Kind
 from elf.model.errors import ElfError, Problem
-from elf.model.rulebook import Parsed, Rulebook
+from elf.model.rulebook import Parsed
 from elf.model.settings import Configuration, Settings
 from elf.store.cache import Cache, digest
-from elf.workspace.config_files import PROJECT_CONFIGS
+from elf.workspace.config_files import PROJECT_CONFIGS, inherited_configs
 from elf.workspace.project import ENTRIES_FOLDER, Workspace
 from elf.workspace.proposals import proposal_files
 from elf.workspace.stamps import stamps_of
@@ -32,20 +32,21 @@ class Build:
         self._git_problems: list[Problem] = []
 
     def run(self, inputs: Inputs, options: Mapping[str, Any], variant: str) -> Compiled:
-        self._earlier = self._cache.product("steps", "") or {}
+        name = f"steps {digest(self._workspace.root)}"
+        self._earlier = self._cache.product(name, "") or {}
         config = self._git_step(digest("config", inputs.head), self._committed_config)
         proposals = stamps_of(proposal_files(self._workspace))
-        configuration, config_problems = self._step(
-            digest("settings", inputs.config, variant, config, proposals),
-            partial(self._resolve, options, config),
-        )
+        key = digest("settings", inputs.config, variant, config, proposals)
+        configuration, config_problems = self._step(key, partial(self._resolve, options, config))
+        if any_unread(config_problems):
+            del self._steps[key]
         settings = configuration.settings
         both = watched(self._workspace, settings), watched(self._workspace, configuration.committed)
         dependencies = stamps_of(chain(*both))
-        guards = self._git_step(
-            digest("guards", inputs.head, dependencies, configuration.committed),
-            partial(self._committed_guards, configuration.committed),
-        )
+        key = digest("guards", inputs.head, dependencies, configuration.committed)
+        guards = self._git_step(key, partial(self._committed_guards, configuration.committed))
+        if self._git_problems:
+            self._steps.pop(key, None)
         on_disk = {
             origin: [self._cached(file) for file in files_from(self._workspace, origin, listing)]
             for origin, listing in inputs.listings.items()
@@ -58,8 +59,8 @@ class Build:
             guards or (),
             (*config_problems, *self._git_problems, *current.problems),
         )
-        if not is_provisional(rulebook):
-            self._cache.keep("steps", "", self._steps)
+        if self._steps.keys() != self._earlier.keys():
+            self._cache.keep(name, "", self._steps)
         return Compiled(rulebook, dependencies)
 
     def _step(self, key: str, work: Callable[[], Any]) -> Any:
@@ -76,7 +77,14 @@ class Build:
 
     def _cached(self, file: SourceFile) -> SourceFile:
         key = f"{file.origin}:{file.name}:{file.stamp}"
-        return replace(file, load=partial(self._step, key, file.load))
+
+        def load() -> Parsed:
+            parsed: Parsed = self._step(key, file.load)
+            if any_unread(parsed.problems):
+                del self._steps[key]
+            return parsed
+
+        return replace(file, load=load)
 
     def _resolve(
         self, options: Mapping[str, Any], at_head: Mapping[str, bytes] | None
@@ -90,11 +98,11 @@ class Build:
         workspace = self._workspace
         if workspace.checkout is None:
             return None
-        from elf.git.trees import files_at
+        from elf.git.links import linked_files_at
 
         found: dict[str, bytes] = {}
-        for name in PROJECT_CONFIGS:
-            blobs = files_at(workspace.checkout.root, "HEAD", workspace.in_repository(name))
+        for name in (*inherited_configs(workspace), *PROJECT_CONFIGS):
+            blobs = linked_files_at(workspace.top, "HEAD", workspace.in_repository(name))
             if blobs is None:
                 return None
             found.update((name, blob.read()) for blob in blobs.values())
@@ -111,8 +119,3 @@ class Build:
     def _head_unreadable(self, cause: str) -> None:
         message = f"A committed guard may not hold, because HEAD cannot be read. {cause}"
         self._git_problems = [Problem(ENTRIES_FOLDER, 1, "git-unreadable", message, "", "warning")]
-
-
-def is_provisional(rulebook: Rulebook) -> bool:
-    """Return whether git could not be read, in which case the result must not be cached."""
-    return any(problem.code == "git-unreadable" for problem in rulebook.problems)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from elf.compiler.rulebooks import Rulebooks
+from elf.compiler.nesting import NestedRulebooks
 from elf.compiler.sources import SMALL_KINDS, Compiled
 from elf.model.entries import Body, Entry, Kind
 from elf.model.errors import ElfError, Problem
@@ -45,7 +45,7 @@ class Catalog:
         """Open the cache. A `resident` (long-lived) process leaves large compiles to a child."""
         self.workspace = workspace
         self.cache = Cache(workspace)
-        self._rulebooks = Rulebooks(workspace, self.cache, options or {})
+        self._rulebooks = NestedRulebooks(workspace, self.cache, options or {})
         self._resident = resident
         self._in_force: frozenset[tuple[str, str]] = frozenset()
         self._entries: list[Entry[Body]] = []

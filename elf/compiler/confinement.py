@@ -12,8 +12,7 @@ from elf.workspace.project import Workspace
 def confined(workspace: Workspace, origin: str, path: Path) -> Path:
     """Resolve `path`. Raise if a symbolic link leads out of this origin's entries folder."""
     folder, real = (Path(os.path.realpath(each)) for each in (folder_of(workspace, origin), path))
-    top = workspace.top.resolve()
-    at_home = origin != PROJECT or (folder.is_relative_to(top) and ".git" not in folder.parts)
+    at_home = origin != PROJECT or not workspace.leads_outside(folder)
     if not (at_home and real.is_relative_to(folder)):
         raise ElfError(
             f"{workspace.shown(path)} is behind a link that leads to {real}. "

@@ -31,6 +31,11 @@ class EntryFile:
 
     @classmethod
     def of(cls, workspace: Workspace, entry: Entry[Body]) -> Self:
+        if entry.base:
+            raise ElfError(
+                f"{entry.id} belongs to the project in {workspace.at(entry.base).root}. "
+                "Change it from there."
+            )
         if entry.via == "head":
             advice = "Commit the change to end it."
             raise ElfError(f"{entry.id} holds only because HEAD has it. {advice}")

@@ -10,6 +10,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from elf.compiler.enclosing import at_home
 from elf.model.entries import PROJECT, Body, Entry, Heuristic, Memory, trigger_keys
 from elf.model.errors import ElfError
 from elf.model.fields import Syntax
@@ -50,6 +51,7 @@ class Freshness:
         self._workspace = workspace
         self._revision = revision
         self._record = cache_folder(workspace) / "freshness.jsonl"
+        self._enclosing: dict[str, Freshness] = {}  # by base
         self._head = ""
         self._head_files = StampCheck({})
         self._known: dict[str, _Facts] = {}
@@ -58,6 +60,11 @@ class Freshness:
 
     def note(self, entry: Entry[Body]) -> str:
         """Return a short staleness warning for the entry, or ""."""
+        if entry.base:
+            if entry.base not in self._enclosing:
+                there = self._workspace.at(entry.base)
+                self._enclosing[entry.base] = Freshness(there, self._revision)
+            return self._enclosing[entry.base].note(at_home(entry))
         gone, changed = [], []
         for glob in subjects(entry):
             existed, matching, rewritten = self._facts(entry, glob)

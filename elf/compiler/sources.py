@@ -1,10 +1,12 @@
 """The compiler's inputs and output, with the stamps that say when the output is stale."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 
 from elf.model.entries import Kind
+from elf.model.errors import Problem
 from elf.model.rulebook import Parsed, Rulebook
+from elf.model.settings import Settings
 from elf.workspace.stamps import stamp
 
 SMALL_KINDS = (Kind.RULE, Kind.HEURISTIC, Kind.GUARD, Kind.REWRITE)  # all but memories
@@ -33,6 +35,12 @@ class Inputs:
 class Compiled:
     rulebook: Rulebook
     watched: Mapping[str, str]  # further files that it depends on, such as a followed branch
+    others: Mapping[str, Settings] = field(default_factory=dict)  # of enclosing projects, by base
 
     def is_fresh(self) -> bool:
         return all(stamp(path) == seen for path, seen in self.watched.items())
+
+
+def any_unread(problems: Iterable[Problem]) -> bool:
+    """Return whether a file or git could not be read. That may pass, so it is never cached."""
+    return any(problem.code in ("unreadable", "git-unreadable") for problem in problems)

@@ -1,6 +1,5 @@
 """List entry files, to be parsed only on demand."""
 
-import os
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
@@ -36,10 +35,11 @@ def files_from(workspace: Workspace, origin: str, listing: Mapping[str, str]) ->
 
 
 def parse_source(read: Callable[[], bytes], *, name: str, origin: str, file: str) -> Parsed:
-    from elf.compiler.parse import parse_entries  # brings pydantic
-
     try:
-        return parse_entries(read(), name=as_text(name), origin=origin, file=file)
+        data = read()
+        from elf.compiler.parse import parse_entries  # brings pydantic
+
+        return parse_entries(data, name=as_text(name), origin=origin, file=file)
     except OSError as error:
         cause = error.strerror or str(error)
     except Exception as error:  # whatever one file does to the reader, the other guards must hold
@@ -49,14 +49,22 @@ def parse_source(read: Callable[[], bytes], *, name: str, origin: str, file: str
 
 def _load(workspace: Workspace, origin: str, name: str) -> Parsed:
     path = folder_of(workspace, origin) / name
-    if not os.path.lexists(path):  # deleted since it was listed
-        return Parsed()
-    return parse_source(partial(_read, path), name=name, origin=origin, file=workspace.shown(path))
+    file = workspace.shown(path)
+    try:
+        path.lstat()
+    except OSError as error:
+        if isinstance(error, FileNotFoundError):  # deleted since it was listed
+            return Parsed()
+    if origin == PROJECT and workspace.leads_outside(path):
+        message = "The file is not read, because a link leads out of the repository."
+        advice = "Copy it here, make it a global entry, or name its repository in `sources`."
+        return Parsed(problems=(Problem(file, 1, "link-outside", message, advice),))
+    return parse_source(partial(_read, path), name=name, origin=origin, file=file)
 
 
 def _read(path: Path) -> bytes:
     from elf.syntax.yaml.reader import read_file  # brings ruamel
 
     if path.is_dir():
-        raise OSError("it is a folder that you have no permission to list")
+        raise OSError("it is a folder that could not be listed")
     return read_file(path)

@@ -15,9 +15,10 @@ class UnsupportedRepositoryError(GitError):
     """Git may be able to read this repository, but libgit2 is not."""
 
 
-def open_repository(top: Path) -> pygit2.Repository:
+def open_repository(top: Path, *, bare: bool = False) -> pygit2.Repository:
+    flags = RepositoryOpenFlag.NO_SEARCH | (RepositoryOpenFlag.BARE if bare else 0)
     try:
-        return pygit2.Repository(str(top), RepositoryOpenFlag.NO_SEARCH)
+        return pygit2.Repository(str(top), flags)
     except (pygit2.GitError, OSError, ValueError) as error:
         cause = str(error)
         if "sha256" in cause or "objectformat" in cause:

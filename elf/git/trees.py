@@ -85,7 +85,7 @@ def changes_between(
                 blobs = (stored_blob(repository, id, name) if id else None for id in ids)
                 changes[name] = Versions(*blobs)
             wanted = only if name == path else None
-            before, after = _children(name, was, wanted), _children(name, now, wanted)
+            before, after = children(name, was, wanted), children(name, now, wanted)
             waiting += [(child, before.get(child), after.get(child)) for child in before | after]
     return changes
 
@@ -106,7 +106,7 @@ def walk(
         name, found = waiting.pop()
         if id := file_id(found):
             yield name, id
-        waiting += reversed(_children(name, found, only if name == path else None).items())
+        waiting += reversed(children(name, found, only if name == path else None).items())
 
 
 def stored_blob(repository: pygit2.Repository, id: pygit2.Oid | str, name: str) -> Blob:
@@ -125,7 +125,7 @@ def file_id(found: pygit2.Object | None) -> pygit2.Oid | None:
     return found.id if found is not None and is_file else None
 
 
-def _children(
+def children(
     path: str, found: pygit2.Object | None, only: Container[str] | None
 ) -> dict[str, pygit2.Object]:
     if not isinstance(found, pygit2.Tree):

@@ -6,12 +6,14 @@ deleted ones. So files are compared with HEAD's tree, and git is asked what only
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from elf.git.process import NO_NETWORK, GitError, names, run_git
+from elf.model.entries import Kind
 from elf.workspace.project import ENTRIES_FOLDER, Workspace
+from elf.workspace.stamps import is_entry_file, walk
 
 if TYPE_CHECKING:
     from elf.git.trees import Blob
@@ -39,6 +41,19 @@ def uncommitted(workspace: Workspace) -> dict[str, State]:
     if absent := {name for name in at_head if not os.path.lexists(workspace.root / name)}:
         states |= dict.fromkeys(absent - _sparse_omitted(workspace.root, ENTRIES_FOLDER), "deleted")
     return dict(sorted(states.items()))
+
+
+def linked_entries(workspace: Workspace, at_head: Iterable[str]) -> list[str]:
+    """Return the entry files that `uncommitted` misses: those behind a link or in a submodule.
+
+    `at_head` has all of HEAD's files, with its links followed.
+    """
+    folders = [kind.folder for kind in Kind]
+    on_disk = (f"{ENTRIES_FOLDER}/{name}" for name, _ in walk(workspace.entries, folders))
+    found = {name for name in (*at_head, *on_disk) if name.startswith(f"{ENTRIES_FOLDER}/")}
+    if entries_are_in_place(workspace):
+        found -= {*entries_at_head(workspace), *_regular_files(workspace.root, ENTRIES_FOLDER)}
+    return sorted(name for name in found if is_entry_file(name[len(ENTRIES_FOLDER) + 1 :]))
 
 
 def entries_at_head(workspace: Workspace) -> "dict[str, Blob]":

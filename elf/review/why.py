@@ -1,11 +1,12 @@
 """`elf why`: who added and changed an entry, when, and for what reason."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 from elf.compiler.catalog import Catalog
+from elf.compiler.enclosing import at_home
 from elf.compiler.freshness import Freshness
 from elf.compiler.overlay.merge import bodies, parse_blob
 from elf.compiler.overlay.pending import pending
@@ -54,6 +55,11 @@ class EntryHistory:
 
 
 def why(catalog: Catalog, entry: Entry[Body]) -> EntryHistory:
+    if entry.base:
+        with Catalog(catalog.workspace.at(entry.base)) as theirs:
+            found = why(theirs, at_home(entry))
+        note = f"It belongs to the project in {theirs.workspace.root}."
+        return replace(found, id=entry.id, file=entry.file, notes=[note, *found.notes])
     workspace, settings = catalog.workspace, catalog.rulebook().settings
     (standing,) = listed(catalog, [entry])
     history: list[EntryCommit] = []

@@ -4,7 +4,7 @@ import dataclasses
 import math
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any, get_type_hints
+from typing import Any, Self, get_type_hints
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from pydantic import create_model
@@ -20,6 +20,8 @@ from elf.syntax.validate import closest, validate
 from elf.syntax.yaml.document import Document, fold
 
 DEFAULTS: dict[str, Any] = {each.name: each.default for each in dataclasses.fields(Settings)}
+# These say which of a folder's own entries and files are meant, so a package does not inherit them.
+_OWN_FOLDER = ("guard", "scopes", "sources", "disposable")
 PERSONAL = ("llm", "observations_file")
 RANGES = {
     "limit": (0, 1000),
@@ -85,6 +87,18 @@ class Layer(PydanticBaseSettingsSource):
 
     def place_of(self, part: Document) -> str:
         return f"{part.file}:{part.line}"
+
+    def keep_inheritable(self) -> Self:
+        """Drop the values that concern only the layer's own project."""
+        for name in _OWN_FOLDER:
+            self._values.pop(name, None)
+            self._values["places"].pop(name, None)
+        shared = (f"{BUILTIN}:", f"{GLOBAL}:")
+        for place, ids in self._values.get("disable", {}).items():
+            self._values["disable"][place] = tuple(
+                id for id in ids if id.lower().startswith(shared)
+            )
+        return self
 
     def _read(self, document: Document) -> None:
         if not isinstance(document.content, dict):

@@ -1,7 +1,8 @@
 """Put the sources of settings in order, and merge them."""
 
+import errno
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ from elf.settings.sources import (
 from elf.store.cache import cache_folder
 from elf.syntax.yaml.reader import read_file
 from elf.workspace import config_files
-from elf.workspace.config_files import ELF_CONFIGS, PROJECT_CONFIGS
+from elf.workspace.config_files import ELF_CONFIGS, PROJECT_CONFIGS, inherited_configs
 from elf.workspace.project import Workspace
 from elf.workspace.proposals import proposals
 
@@ -41,7 +42,8 @@ def resolve(
     personal = [layer for layer in layers if not layer.is_project]
     settings = at_head = _merge(layers, workspace)[0]
     if committed is not None:
-        files = {name: committed[name] for name in PROJECT_CONFIGS if name in committed}
+        names = (*inherited_configs(workspace), *PROJECT_CONFIGS)
+        files = {name: committed[name] for name in names if name in committed}
         at_head = _merge([*personal, *_file_layers(files, is_project=True)], workspace)[0]
     configuration = Configuration(
         settings=settings, personal=_merge(personal, workspace)[0], committed=at_head
@@ -61,7 +63,7 @@ def explain(workspace: Workspace) -> tuple[dict[str, Explained], list[Problem]]:
 
 def project_settings(files: Mapping[str, bytes]) -> tuple[Settings, list[Problem]]:
     """Merge a project's files alone, so that the result is the same for everyone."""
-    layers = _file_layers(files, is_project=True)
+    layers = _file_layers(files, is_project=True, environment=False)
     return merge(_in_order(layers))[0], _problems(layers)
 
 
@@ -76,33 +78,40 @@ def pending_settings(workspace: Workspace) -> dict[str, bytes]:
 
 def _local_layers(workspace: Workspace) -> list[Layer]:
     own = [*config_files.global_elf_configs(workspace), *config_files.global_opencode_configs()]
-    project = _read(workspace, (workspace.root / name for name in PROJECT_CONFIGS))
+    names = (*inherited_configs(workspace), *PROJECT_CONFIGS)
+    project = {name: _read_project_file(workspace, name) for name in names}
     return [
-        *_file_layers(_read(workspace, own), is_project=False),
+        *_file_layers({workspace.shown(path): _read(path) for path in own}, is_project=False),
         *_file_layers(project | pending_settings(workspace), is_project=True),
         Environment(),
     ]
 
 
-def _read(workspace: Workspace, paths: Iterable[Path]) -> dict[str, bytes | OSError]:
-    files: dict[str, bytes | OSError] = {}
-    for path in paths:
-        try:
-            files[workspace.shown(path)] = read_file(path)
-        except OSError as error:
-            files[workspace.shown(path)] = error
-    return files
+def _read_project_file(workspace: Workspace, name: str) -> bytes | OSError:
+    path = workspace.root / name
+    if name.endswith(ELF_CONFIGS) and os.path.exists(path) and workspace.leads_outside(path):
+        return OSError(errno.EXDEV, "a link leads out of the repository")
+    return _read(path)
 
 
-def _file_layers(files: Mapping[str, bytes | OSError], *, is_project: bool) -> list[Layer]:
-    config = ProjectConfig if is_project else PersonalConfig
-    return [
-        config(name, data)
-        if name.endswith(ELF_CONFIGS)
-        else PluginOptions(name, data, is_project=is_project)
-        for name, data in files.items()
-        if not isinstance(data, FileNotFoundError | NotADirectoryError)
-    ]
+def _read(path: Path) -> bytes | OSError:
+    try:
+        return read_file(path)
+    except OSError as error:
+        return error
+
+
+def _file_layers(
+    files: Mapping[str, bytes | OSError], *, is_project: bool, environment: bool = True
+) -> list[Layer]:
+    def layer(name: str, data: bytes | OSError) -> Layer:
+        if not name.endswith(ELF_CONFIGS):
+            return PluginOptions(name, data, is_project=is_project, environment=environment)
+        config = ProjectConfig(name, data) if is_project else PersonalConfig(name, data)
+        return config.keep_inheritable() if name.startswith("../") else config
+
+    absent = FileNotFoundError | NotADirectoryError
+    return [layer(name, data) for name, data in files.items() if not isinstance(data, absent)]
 
 
 def _in_order(layers: Sequence[Layer]) -> list[Layer]:
@@ -113,8 +122,14 @@ def _in_order(layers: Sequence[Layer]) -> list[Layer]:
 
 def _merge(layers: Sequence[Layer], workspace: Workspace) -> tuple[Settings, dict[str, str]]:
     settings, places = merge(_in_order(layers))
-    # A relative folder starts at the project root, wherever the host was started.
-    model, folder = settings.model, workspace.root / settings.model
+    if "retention_days" in places:  # a project may keep the person's data longer, but not erase it
+        own, own_places = merge(_in_order([layer for layer in layers if not layer.is_project]))
+        if own.retention_days > settings.retention_days:
+            settings = replace(settings, retention_days=own.retention_days)
+            places["retention_days"] = own_places.get("retention_days", "default")
+    # A relative folder starts at the root of the project that names it, wherever the host started.
+    base = next((up for up in workspace.above if places.get("model", "").startswith(f"{up}/")), "")
+    model, folder = settings.model, workspace.at(base).root / settings.model
     is_named = "model" in places and not is_keywords_only(model)
     if is_named and (model.startswith(".") or os.path.isdir(folder)):
         settings = replace(settings, model=os.path.normpath(folder))

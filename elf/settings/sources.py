@@ -10,14 +10,17 @@ from typing import Any, get_origin
 from pydantic.fields import FieldInfo
 from pydantic_settings import EnvSettingsSource
 
-from elf.hosts.opencode.config import options_path, with_variables
+from elf.hosts.opencode.config import options_path
 from elf.model.errors import Problem
 from elf.settings.layers import PERSONAL, Layer, MergedSettings, setting_name
+from elf.settings.variables import filled_in, is_harmless, uses_variable, without_secrets
 from elf.store.cache import digest
 from elf.syntax.jsonc import Jsonc, JsonError
 from elf.syntax.yaml.document import Document
 from elf.syntax.yaml.reader import read_yaml
 from elf.workspace.files import private_file
+
+_FILLED = digest("the project's options have used a variable")
 
 
 class PersonalConfig(Layer):
@@ -35,12 +38,20 @@ class ProjectConfig(Layer):
 
 
 class PluginOptions(Layer):
-    """ELF's options in one opencode.json."""
+    """ELF's options in one opencode.json. Without `environment`, no variable is read."""
 
     takes_plugin_keys = True
 
-    def __init__(self, file: str, data: bytes | OSError, *, is_project: bool) -> None:
-        super().__init__(_plugin_options(file, data), is_project=is_project)
+    def __init__(
+        self, file: str, data: bytes | OSError, *, is_project: bool, environment: bool
+    ) -> None:
+        written, self.has_variables = _plugin_options(file, data)
+        self.filled_in = filled_in(written) if environment else written  # as OpenCode relays them
+        usable, problems = self.filled_in, []
+        if is_project:
+            usable, problems = without_secrets(written, environment=environment)
+        super().__init__(usable, is_project=is_project)
+        self.problems += problems
 
 
 class RelayedOptions(Layer):
@@ -59,13 +70,19 @@ class RelayedOptions(Layer):
     ) -> list["RelayedOptions"]:
         """Return the person's share, then the project's, without options that repeat a file."""
         seen: dict[bool, set[str]] = {False: set(), True: set()}
-        for file in files:
-            for name, part in _options(file.document) if isinstance(file, PluginOptions) else ():
+        plugins = [file for file in files if isinstance(file, PluginOptions)]
+        for file in plugins:
+            for name, part in _options(file.filled_in):
                 seen[file.is_project] |= {digest(name), digest(name, part.data)}
-        of_project = _record_digests(record, seen[True])
+        has_variables = any(file.is_project and file.has_variables for file in plugins)
+        of_project = _record_digests(record, seen[True] | ({_FILLED} if has_variables else set()))
         relayed = Document.of(options, "--options")
         shares: dict[bool, dict[str, Document]] = {False: {}, True: {}}
         for name, part in _options(relayed):
+            # OpenCode has filled in the project's variables, so this may be the value of one.
+            may_be_secret = has_variables or {_FILLED, digest(name)} <= of_project
+            if may_be_secret and not is_harmless(name, part):
+                continue
             if digest(name, part.data) not in of_project | seen[False]:
                 # Personal settings could come from a project's file that ELF does not read.
                 shares[name in PERSONAL or digest(name) in of_project][name] = part
@@ -102,26 +119,28 @@ def _config(file: str, data: bytes | OSError) -> Document:
     return _unreadable(file, data) if isinstance(data, OSError) else read_yaml(data, file)
 
 
-def _plugin_options(file: str, data: bytes | OSError) -> Document:
+def _plugin_options(file: str, data: bytes | OSError) -> tuple[Document, bool]:
+    """Return ELF's options as written, and whether the file's plugins use a variable."""
     if isinstance(data, OSError):
-        return _unreadable(file, data)
+        return _unreadable(file, data), False
     try:
         config = Jsonc(data, file)
+        has_variables = uses_variable([config.get("plugin"), config.get("plugins")])
         if (path := options_path(config)) is None:
-            return Document(file, 1)
-        options = with_variables(config.get(*path))
+            return Document(file, 1), has_variables
+        options = config.get(*path)
         if not isinstance(options, dict):
             raise JsonError(file, config.line(*path), "ELF's options must be an object.")
         parts = {
             key: Document.of(value, file, config.line(*path, key)) for key, value in options.items()
         }
-        return Document(file, config.line(*path), parts)
+        return Document(file, config.line(*path), parts), has_variables
     except JsonError as error:
         advice = "ELF's options in this file are ignored until it is mended."
-        return Document.unreadable(Problem(file, error.line, "syntax", error.cause, advice))
+        return Document.unreadable(Problem(file, error.line, "syntax", error.cause, advice)), False
     except RecursionError:
         cause = "ELF's options are nested too deeply."
-        return Document.unreadable(Problem(file, 1, "too-deep", cause))
+        return Document.unreadable(Problem(file, 1, "too-deep", cause)), False
 
 
 def _unreadable(file: str, error: OSError) -> Document:

@@ -1,20 +1,23 @@
 """The cache of a work tree's compiled entries. Deleting it loses nothing.
 
 Values are pickled: only their owner can write the file, and only the build that wrote it reads it.
+Each carries a checksum, since SQLite does not notice a changed byte in one.
 """
 
 import hashlib
 import os
 import pickle
+import sqlite3
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from elf.store.database import Database, StoreDamagedError, StoreError
+from elf.store.database import Database, StoreDamagedError, StoreError, error_code
 from elf.workspace.project import Workspace
 from elf.workspace.stamps import build_stamp
 
+_CHECKSUM_BYTES = 8
 OTHER_BUILDS_KEPT = 2  # two installations may take turns in one work tree
 
 _SCHEMA = """
@@ -38,7 +41,8 @@ CREATE INDEX memories_by_id ON memories (id);
 CREATE INDEX memories_by_name ON memories (origin, name, id);
 
 CREATE TABLE memory_paths (
-    file TEXT NOT NULL, id TEXT NOT NULL, anchor TEXT NOT NULL, glob TEXT NOT NULL
+    file TEXT NOT NULL, id TEXT NOT NULL, anchor TEXT NOT NULL, glob TEXT NOT NULL,
+    base TEXT NOT NULL
 );
 CREATE INDEX memory_paths_by_file ON memory_paths (file);
 CREATE INDEX memory_paths_by_anchor ON memory_paths (anchor);
@@ -70,6 +74,17 @@ class Cache(Database):
     def migrations(self) -> Sequence[str]:
         return [_SCHEMA]
 
+    def is_damage(self, error: Exception) -> bool:
+        """A cache is cheap to rebuild, so a missing column, bad text or a broken index counts."""
+        codes = (sqlite3.SQLITE_OK, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT)
+        is_odd = isinstance(error, sqlite3.OperationalError | sqlite3.IntegrityError)
+        return super().is_damage(error) or (is_odd and error_code(error) in codes)
+
+    def damaged(self, sign: str) -> StoreDamagedError:
+        """Discard the file, and return the error that makes the caller start again."""
+        self.start_afresh()
+        return StoreDamagedError(f"{self.path} was damaged ({sign}).")
+
     def product(self, name: str, inputs: str) -> Any:
         """Return the value cached under `name` for these inputs, or None. An error is a miss."""
         with suppress(StoreError):  # guards must hold without a cache
@@ -80,16 +95,28 @@ class Cache(Database):
 
     def keep(self, name: str, inputs: str, value: object) -> None:
         """Cache a value, if the database can be written."""
-        data = pickle.dumps(value)
+        data = pickled(value)
         with suppress(StoreError):
             self.write("REPLACE INTO products VALUES (?, ?, ?)", (name, inputs, data))
 
     def unpickle(self, data: bytes) -> Any:
-        try:
-            return pickle.loads(data)
-        except Exception as error:  # damage that SQLite cannot see fails in any way at all
-            self.start_afresh()
-            raise StoreDamagedError(f"{self.path} was damaged ({error!r}).") from error
+        if not has_checksum(data):
+            raise self.damaged("a wrong checksum")
+        return pickle.loads(data)  # which stops before the checksum
+
+
+def pickled(value: object) -> bytes:
+    data = pickle.dumps(value)
+    return data + _checksum(data)
+
+
+def has_checksum(data: object) -> bool:
+    """Return whether `data` is an unchanged result of `pickled`."""
+    return isinstance(data, bytes) and data[-_CHECKSUM_BYTES:] == _checksum(data[:-_CHECKSUM_BYTES])
+
+
+def _checksum(data: bytes) -> bytes:
+    return hashlib.blake2b(data, digest_size=_CHECKSUM_BYTES).digest()
 
 
 def _delete_old_caches(folder: Path) -> None:

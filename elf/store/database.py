@@ -19,6 +19,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 WAIT_SECONDS = 2.0  # for another writer; hosts give a hook five
+OLDEST_SQLITE = (3, 36)  # for RETURNING, and for a database in memory that threads share
 _BUSY = {sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL}
 _DAMAGED = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}
 # One statement, since another process may migrate the file between two.
@@ -82,6 +83,10 @@ class Database:
         """Delete a damaged file."""
         for file in self.files():
             file.unlink(missing_ok=True)
+
+    def is_damage(self, error: Exception) -> bool:
+        is_cut_short = getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_IOERR_SHORT_READ
+        return is_cut_short or error_code(error) in _DAMAGED
 
     def files(self) -> list[Path]:
         return [self.path.with_name(self.path.name + suffix) for suffix in ("", "-wal", "-shm")]
@@ -207,12 +212,17 @@ class Database:
             connection.close()
 
     def _open(self) -> sqlite3.Connection:
+        if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+            raise StoreError(
+                f"ELF needs SQLite {'.'.join(map(str, OLDEST_SQLITE))} or newer, and this Python "
+                f"has {sqlite3.sqlite_version}. Install ELF with a newer Python, such as uv's."
+            )
         if not self.in_memory:
             try:
                 self._find_file()
                 return self._connect(self.path.absolute().as_uri())
             except (OSError, sqlite3.OperationalError) as error:
-                if _code(error) in _BUSY or _is_damage(error):
+                if error_code(error) in _BUSY or self.is_damage(error):
                     raise
                 self._move_to_memory(error)
         self._local.generation = self.generation
@@ -282,28 +292,23 @@ class Database:
             try:
                 return connection.execute(sql)
             except sqlite3.OperationalError as error:
-                if _code(error) not in _BUSY or time.monotonic() > deadline:
+                if error_code(error) not in _BUSY or time.monotonic() > deadline:
                     raise
                 time.sleep(0.0005)
 
     def _translated(self, error: sqlite3.DatabaseError) -> StoreError:
-        if isinstance(error, sqlite3.IntegrityError | sqlite3.ProgrammingError):
-            raise error  # a bug, and no state of the file
-        if _code(error) in _BUSY:
+        if error_code(error) in _BUSY:
             return StoreBusyError(f"{self.path} is locked by another process.")
-        if _is_damage(error):
+        if self.is_damage(error):
             self.start_afresh()
             return StoreDamagedError(f"{self.path} was damaged ({error}).")
+        if isinstance(error, sqlite3.IntegrityError | sqlite3.ProgrammingError):
+            raise error  # a bug, and no state of the file
         return StoreError(f"{self.path} cannot be used: {error}.")
 
 
-def _code(error: Exception) -> int:
+def error_code(error: Exception) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
-
-
-def _is_damage(error: Exception) -> bool:
-    is_cut_short = getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_IOERR_SHORT_READ
-    return is_cut_short or _code(error) in _DAMAGED
 
 
 def _statements(script: str) -> Iterator[str]:

@@ -1,14 +1,13 @@
 """The cache's tables of compiled memories, their files and their path globs."""
 
 import json
-import pickle
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from elf.model.entries import GLOBAL, PROJECT, Entry, Memory, retired_by
 from elf.model.errors import Problem
 from elf.model.rulebook import Parsed
-from elf.store.cache import Cache
+from elf.store.cache import Cache, pickled
 from elf.store.rows import LISTED
 
 
@@ -23,8 +22,10 @@ class MemoryTables:
         self._cache = cache
 
     def revision(self) -> MemoryRevision:
-        [(number, files)] = self._cache.read("SELECT number, files FROM revision")
-        return MemoryRevision(self._cache.generation, number, files)
+        match self._cache.read("SELECT number, files FROM revision"):
+            case [(int(number), int(files))]:
+                return MemoryRevision(self._cache.generation, number, files)
+        raise self._cache.damaged("it has no revision")
 
     def stamps(self) -> dict[str, str]:
         return dict(self._cache.read("SELECT file, stamp FROM memory_files"))
@@ -47,17 +48,17 @@ class MemoryTables:
 
     def add(self, file: str, stamp: str, parsed: Parsed, anchor: Callable[[str], str]) -> None:
         with self._cache.transaction() as db:
-            problems = pickle.dumps(parsed.problems) if parsed.problems else None
+            problems = pickled(parsed.problems) if parsed.problems else None
             db.execute("INSERT INTO memory_files VALUES (?, ?, ?)", (file, stamp, problems))
             db.execute("UPDATE revision SET number = number + 1, files = files + 1")
             for entry in parsed.entries:
                 memory = entry.body
                 assert isinstance(memory, Memory)
-                row = (file, entry.id, entry.origin, entry.name.casefold(), pickle.dumps(entry))
+                row = (file, entry.id, entry.origin, entry.name.casefold(), pickled(entry))
                 db.execute("INSERT INTO memories VALUES (?, ?, ?, ?, ?)", row)
                 for glob in memory.paths:
-                    sql = "INSERT INTO memory_paths VALUES (?, ?, ?, ?)"
-                    db.execute(sql, (file, entry.id, anchor(glob), glob))
+                    sql = "INSERT INTO memory_paths VALUES (?, ?, ?, ?, ?)"
+                    db.execute(sql, (file, entry.id, anchor(glob), glob, entry.base))
                 for id in retired_by(entry.origin, entry.name, memory):
                     db.execute("INSERT INTO retired VALUES (?, ?, ?)", (file, entry.origin, id))
 
@@ -69,9 +70,9 @@ class MemoryTables:
             rows = self._cache.read(sql, (_as_list(ids),))
         return [self._cache.unpickle(entry) for (entry,) in rows]
 
-    def globs(self, anchors: Iterable[str]) -> list[tuple[str, str]]:
-        """Return the id and glob of each path trigger that has one of these anchors."""
-        sql = f"SELECT id, glob FROM memory_paths WHERE anchor IN {LISTED} ORDER BY id"
+    def globs(self, anchors: Iterable[str]) -> list[tuple[str, str, str]]:
+        """Return the id, glob and base of each path trigger that has one of these anchors."""
+        sql = f"SELECT id, glob, base FROM memory_paths WHERE anchor IN {LISTED} ORDER BY id"
         return self._cache.read(sql, (_as_list(anchors),))
 
     def problems(self) -> list[Problem]:

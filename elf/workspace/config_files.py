@@ -24,12 +24,17 @@ def global_opencode_configs() -> list[Path]:
     return [opencode_config_folder() / name for name in OPENCODE_CONFIGS]
 
 
+def inherited_configs(workspace: Workspace) -> list[str]:
+    """Return the settings files that the folders above may have, by path from the project root."""
+    return [f"{base}/{name}" for base in workspace.above for name in PROJECT_CONFIGS]
+
+
 def config_files(workspace: Workspace) -> list[Path]:
     """Return every file that settings may be read from, whether or not it exists."""
     return [
         *global_elf_configs(workspace),
         *global_opencode_configs(),
-        *(workspace.root / name for name in PROJECT_CONFIGS),
+        *(workspace.root / name for name in (*inherited_configs(workspace), *PROJECT_CONFIGS)),
     ]
 
 

@@ -1,7 +1,8 @@
 """Find the project that ELF is working for, and its files."""
 
 import os
-from dataclasses import dataclass
+import posixpath
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -18,6 +19,7 @@ class Workspace:
     root: Path
     home: Home
     checkout: Checkout | None = None  # its root may lie above the project's
+    opened: Path | None = field(default=None, compare=False)  # where the search for it began
 
     @classmethod
     def find(cls, start: Path | str | None = None, home: Home | None = None) -> "Workspace":
@@ -42,15 +44,48 @@ class Workspace:
             or _nearest(upward, ".opencode")
             or folder
         )
-        return cls(root, home or Home.find(), checkout)
+        return cls(root, home or Home.find(), checkout, folder)
 
     def in_worktree_of(self, folder: str) -> "Workspace":
         """Return this project in the work tree that holds `folder`, if it has entries there."""
         other = Checkout.around(Path(folder).resolve())
         if not (other and self.checkout) or other.common_dir != self.checkout.common_dir:
             return self
-        there = Workspace(other.root / self.prefix, self.home, other)
-        return there if os.path.isdir(there.entries) else self
+        opened = other.root / (self.opened or self.root).relative_to(self.top)
+        there = Workspace(other.root / self.prefix, self.home, other, opened)
+        has_entries = any(os.path.isdir(there.at(base).entries) for base in ("", *there.bases))
+        return there if has_entries else self
+
+    def at(self, base: str) -> "Workspace":
+        """Return the project at `base`, a path from this one's root, in the same checkout."""
+        if not base:
+            return self
+        return Workspace(Path(os.path.normpath(self.root / base)), self.home, self.checkout)
+
+    @cached_property
+    def above(self) -> list[str]:
+        """The folders from the top of the checkout down to the root's parent: "../..", ".."."""
+        depth = len(self.root.relative_to(self.top).parts)
+        return ["/".join([".."] * steps) for steps in range(depth, 0, -1)]
+
+    @cached_property
+    def bases(self) -> list[str]:
+        """The folders `above`, and those from below the root down to `opened`, such as "./web".
+
+        Any of them may be a project whose entries apply too. One below the root can be so only
+        at HEAD, since otherwise it would be the root.
+        """
+        below = self.opened.relative_to(self.root).parts if self.opened and self.checkout else ()
+        return [*self.above, *("/".join([".", *below[: n + 1]]) for n in range(len(below)))]
+
+    def enclosing(self) -> list[str]:
+        """Return the `bases` that have an entries folder in the work tree, outermost first."""
+        return [base for base in self.bases if os.path.isdir(self.at(base).entries)]
+
+    def signs_of_git(self) -> list[Path]:
+        """Return files of which one appears when a project outside git is put under it."""
+        home = Path.home().resolve()
+        return [up / ".git/HEAD" for up in (self.root, *self.root.parents) if up != home]
 
     @cached_property
     def entries(self) -> Path:
@@ -87,9 +122,14 @@ class Workspace:
         inside = path.is_relative_to(self.root)
         return as_text((path.relative_to(self.root) if inside else path).as_posix())
 
+    def leads_outside(self, path: Path) -> bool:
+        """Return whether links take `path` out of the checkout, or into git's own folder."""
+        real, top = (Path(os.path.realpath(each)) for each in (path, self.top))
+        return not real.is_relative_to(top) or ".git" in real.relative_to(top).parts
+
     def in_repository(self, name: str) -> str:
         """Convert a path from the project root to one from the top of the checkout."""
-        return (self.root / name).relative_to(self.top).as_posix()
+        return posixpath.normpath((self.root / name).relative_to(self.top).as_posix())
 
 
 def _nearest(folders: list[Path], name: str) -> Path | None:

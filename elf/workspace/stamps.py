@@ -15,6 +15,7 @@ from elf.workspace.files import IN_WHEEL, PACKAGE
 MISSING = ""
 _FACTS = attrgetter("st_mtime_ns", "st_ctime_ns", "st_size", "st_ino")
 _EXISTS = repeat(os.F_OK)
+_ABSENT = (FileNotFoundError, NotADirectoryError)
 _SECOND = 1_000_000_000
 _CLOCK_TICK = _SECOND // 50  # two writes this close together can leave the same times
 
@@ -61,7 +62,7 @@ def build_stamp() -> str:
 
 
 def _source_times(folder: str) -> Iterator[tuple[str, int]]:
-    for item in _listing(folder):
+    for item in os.scandir(folder):
         if item.name.endswith((".py", ".yaml", ".toml", ".sql")) and item.name[0] != ".":
             yield item.path, item.stat(follow_symlinks=False).st_mtime_ns
         elif item.name != "__pycache__" and item.is_dir(follow_symlinks=False):
@@ -78,25 +79,30 @@ def walk(
 ) -> Iterator[tuple[str, str]]:
     """Yield the name and stamp of each entry file and folder (ending in "/") in `folders`.
 
-    A name in `trusted` keeps that stamp, which saves a `stat` and misses an edit in place.
+    A name in `trusted` keeps that stamp, which saves a `stat` and misses an edit in place. A folder
+    that cannot be listed is yielded as a file too, so that its reader reports it.
     """
     wanted, trusted = set(folders), trusted or {}
-    pending = [item.name for item in _listing(str(root)) if item.name.lower() in wanted]
+    try:
+        pending = [name for name in os.listdir(root) if name.lower() in wanted]
+    except OSError as error:
+        pending = [] if isinstance(error, _ABSENT) else list(wanted)
     visited = set()
     while pending:
         folder = pending.pop()
         path = f"{root}/{folder}"
         try:
             status = os.stat(path)
-        except OSError:
+            if (identity := (status.st_dev, status.st_ino or path)) in visited:
+                continue  # a link that leads back
+            visited.add(identity)
+            yield f"{folder}/", _stamp_of(status)
+            items = list(os.scandir(path))
+        except OSError as error:
+            if not isinstance(error, _ABSENT):
+                yield folder, stamp(path)
             continue
-        if (identity := (status.st_dev, status.st_ino or path)) in visited:
-            continue  # a link that leads back
-        visited.add(identity)
-        yield f"{folder}/", _stamp_of(status)
-        if not os.access(path, os.R_OK):
-            yield folder, _stamp_of(status)  # as a file too, so that its reader reports it
-        for item in _listing(path):
+        for item in items:
             name = f"{folder}/{item.name}"
             if name in trusted:
                 yield name, trusted[name]
@@ -112,14 +118,6 @@ def survey(
     """Yield the root's stamp, which changes when one of `folders` appears, and then `walk`."""
     yield "./", stamp(root)
     yield from walk(root, folders, trusted)
-
-
-def _listing(path: str) -> Iterator[os.DirEntry[str]]:
-    try:
-        with os.scandir(path) as items:
-            yield from items
-    except OSError:
-        return
 
 
 def _leads_above(folder: os.DirEntry[str], root: Path) -> bool:

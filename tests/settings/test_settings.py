@@ -58,10 +58,10 @@ def test_each_later_source_wins_and_config_names_it(project, home, monkeypatch):
 
 def test_opencode_2s_own_spelling_and_its_variables_are_read(project, monkeypatch):
     monkeypatch.setenv("HOW_MANY", "7")
-    options = {"limit": "{env:HOW_MANY}", "follow": "{env:UNSET_BRANCH}"}
+    options = {"limit": "{env:HOW_MANY}", "threshold": "{env:UNSET}"}
     entry = {"package": "./elf/plugin", "options": options}
     project.write(".opencode/opencode.json", json.dumps({"plugins": [entry]}))
-    assert (settings(project).limit, settings(project).follow) == (7, None)
+    assert (settings(project).limit, settings(project).threshold) == (7, None)
 
 
 def test_camel_case_and_the_plugins_own_options_are_accepted(project):

@@ -7,8 +7,8 @@ import sys
 import threading
 from contextlib import suppress
 
-from elf.compiler.memories.batches import Listings, MemoryCompiler
-from elf.model.settings import Settings
+from elf.compiler.memories.batches import Listings, MemoryCompiler, ProjectSettings
+from elf.model.entries import PROJECT
 from elf.store.cache import Cache
 from elf.workspace.processes import start_module
 from elf.workspace.project import Workspace
@@ -18,7 +18,7 @@ from elf.workspace.stamps import build_stamp
 class BackgroundCompile:
     """A child process that exits when its parent does, because its input then closes."""
 
-    def __init__(self, workspace: Workspace, listings: Listings, settings: Settings) -> None:
+    def __init__(self, workspace: Workspace, listings: Listings, settings: ProjectSettings) -> None:
         self._process = start_module(__name__)
         assert self._process.stdin
         with suppress(OSError):  # it has died already, which `wait` reports
@@ -58,7 +58,7 @@ def _main() -> None:
     compiler = MemoryCompiler(workspace, cache)
     with FileLock(cache.path.with_suffix(".lock")):  # a second engine waits, then finds it done
         compiler.apply(compiler.changes(listings, settings))
-        open_recall(compiler.corpus, load_model(workspace.home, settings)).prepare()
+        open_recall(compiler.corpus, load_model(workspace.home, settings[PROJECT])).prepare()
 
 
 if __name__ == "__main__":

@@ -5,14 +5,16 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from elf.compiler.enclosing import adopted_file
 from elf.compiler.overlay.versions import overlay
-from elf.compiler.sources import SourceFile
+from elf.compiler.sources import SourceFile, any_unread
 from elf.compiler.tree import files_from
-from elf.model.entries import GLOBAL, PROJECT, Kind, Memory
+from elf.model.entries import GLOBAL, PROJECT, Kind, Memory, is_enclosing
 from elf.model.errors import Problem
 from elf.model.progress import Progress
 from elf.model.settings import Settings
 from elf.policy.globs import anchor
+from elf.store.audit import audit_if_due
 from elf.store.cache import Cache
 from elf.store.corpus import Corpus, IndexedText
 from elf.store.memories import MemoryTables
@@ -20,6 +22,7 @@ from elf.workspace.paths import as_text
 from elf.workspace.project import Workspace
 
 Listings = Mapping[str, Mapping[str, str]]  # origin, then name, then stamp
+ProjectSettings = Mapping[str, Settings]  # by origin: the project's own, and each enclosing one's
 
 _BATCH = 200  # files per commit, so that a short session still leaves the next one less to do
 
@@ -43,13 +46,26 @@ class MemoryCompiler:
         """Return whether another process can write to the same cache."""
         return not self._cache.in_memory
 
-    def changes(self, listings: Listings, settings: Settings) -> Changes:
-        on_disk = files_from(self._workspace, PROJECT, listings[PROJECT])
-        project = overlay(self._workspace, settings, on_disk, (Kind.MEMORY,))
-        files = (*project.files, *files_from(self._workspace, GLOBAL, listings[GLOBAL]))
+    def audit(self) -> None:
+        """Now and then, check the whole cache. If it is damaged, discard it and raise."""
+        audit_if_due(self._cache)
+
+    def changes(self, listings: Listings, projects: ProjectSettings) -> Changes:
+        files = files_from(self._workspace, GLOBAL, listings[GLOBAL])
+        problems: Sequence[Problem] = ()
+        is_overlaid = False
+        for origin, settings in projects.items():
+            workspace = self._workspace.at("" if origin == PROJECT else origin)
+            on_disk = files_from(workspace, PROJECT, listings.get(origin, {}))
+            project = overlay(workspace, settings, on_disk, (Kind.MEMORY,))
+            is_overlaid |= project.files is not on_disk
+            if origin == PROJECT:  # the rulebook has the same problems of the others
+                files, problems = [*project.files, *files], project.problems
+            else:
+                files += [adopted_file(file, origin) for file in project.files]
         compiled = self.tables.stamps()
         changed = [f for f in files if compiled.pop(_key(f.origin, f.name), None) != f.stamp]
-        return Changes(changed, list(compiled), project.problems, project.files is not on_disk)
+        return Changes(changed, list(compiled), problems, is_overlaid)
 
     def changes_since(self, before: Listings, listings: Listings) -> Changes:
         """Compare two listings. Fast, but valid only if the cache holds exactly `before`."""
@@ -57,7 +73,11 @@ class MemoryCompiler:
         for origin, listing in listings.items():
             old = before[origin]
             new = {name: seen for name, seen in listing.items() if old.get(name) != seen}
-            changed += files_from(self._workspace, origin, new)
+            if is_enclosing(origin):
+                theirs = files_from(self._workspace.at(origin), PROJECT, new)
+                changed += [adopted_file(file, origin) for file in theirs]
+            else:
+                changed += files_from(self._workspace, origin, new)
             removed += [_key(origin, name) for name in old.keys() - listing.keys()]
         return Changes(changed, removed)
 
@@ -82,7 +102,8 @@ class MemoryCompiler:
         with self._cache.transaction():
             ids = self.tables.remove(_key(file.origin, file.name) for file in files)
             for file, content in zip(files, parsed, strict=True):
-                self.tables.add(_key(file.origin, file.name), file.stamp, content, anchor)
+                stamp = "unread" if any_unread(content.problems) else file.stamp
+                self.tables.add(_key(file.origin, file.name), stamp, content, anchor)
                 ids.update(entry.id for entry in content.entries)
             self._index(ids)
 

@@ -10,12 +10,14 @@ from elf.model.errors import Problem
 from elf.model.settings import Settings
 from elf.policy import globs
 from elf.store.cache import Cache
+from elf.workspace.paths import project_path
 from elf.workspace.project import Workspace
 
 
 class CompiledMemories:
     def __init__(self, workspace: Workspace, cache: Cache, *, resident: bool) -> None:
         compiler = MemoryCompiler(workspace, cache)
+        self._workspace = workspace
         self.tables = compiler.tables
         self.corpus = compiler.corpus
         self.watch = MemoryWatch(workspace, compiler, resident=resident)
@@ -28,10 +30,18 @@ class CompiledMemories:
 
     def about(self, paths: Sequence[str], settings: Settings) -> list[str]:
         """Return the ids of the memories whose globs match one of these paths."""
-        anchors = {anchor for path in paths for anchor in globs.anchors(path)}
+        root = self._workspace.root
+        seen = {"": paths} | {
+            base: [project_path(self._workspace.at(base).root, p, root.as_posix()) for p in paths]
+            for base in self._workspace.above
+        }
+        anchors = {key for each in seen.values() for path in each for key in globs.anchors(path)}
         hidden = self.hidden(settings)
-        shown = ((id, glob) for id, glob in self.tables.globs(anchors) if id not in hidden)
-        found = (id for id, glob in shown if any(globs.matches(glob, path) for path in paths))
+        found = (
+            id
+            for id, glob, base in self.tables.globs(anchors)
+            if id not in hidden and any(globs.matches(glob, path) for path in seen.get(base, ()))
+        )
         return list(dict.fromkeys(found))
 
     def hidden(self, settings: Settings) -> frozenset[str]:

@@ -8,7 +8,7 @@ rest between turns.
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from elf.compiler.memories.batches import Changes, Listings, MemoryCompiler
+from elf.compiler.memories.batches import Changes, Listings, MemoryCompiler, ProjectSettings
 from elf.compiler.sources import Compiled
 from elf.compiler.tree import folder_of
 from elf.model.entries import GLOBAL, PROJECT, Kind
@@ -42,6 +42,7 @@ class MemoryWatch:
         self._compiler = compiler
         self._may_fork = resident
         self._roots = {origin: folder_of(workspace, origin) for origin in (PROJECT, GLOBAL)}
+        self._roots |= {base: workspace.at(base).entries for base in workspace.above}
         self._listings: dict[str, dict[str, str]] = {}
         self._stamp_check = StampCheck({})
         self._settled: _Settled | None = None
@@ -53,6 +54,8 @@ class MemoryWatch:
 
     def refresh(self, compiled: Compiled, *, hurried: bool = False) -> None:
         """Compile what an event has time for. With `hurried`, skip a large first scan."""
+        if not (hurried or self._listings):
+            self._compiler.audit()
         large = self.is_large()
         if large and hurried and not self._listings:
             return
@@ -62,6 +65,7 @@ class MemoryWatch:
 
     def scan(self, compiled: Compiled) -> Iterator[None]:
         """Stat every file, pausing often so that the caller can answer an event meanwhile."""
+        self._compiler.audit()
         before, listings = self._listings, {}
         for origin, root in self._roots.items():
             listings[origin] = listing = dict[str, str]()
@@ -75,6 +79,8 @@ class MemoryWatch:
 
     def complete(self, compiled: Compiled, progress: Progress | None = None) -> None:
         """Scan and compile everything, however long it takes."""
+        if not self._listings:
+            self._compiler.audit()
         self._list(trusted={})
         if changes := self._changes(compiled):
             self._compiler.apply(changes, progress=progress)
@@ -143,8 +149,7 @@ class MemoryWatch:
         if len(changes.changed) > SMALL_STORE and self._may_fork and self._compiler.is_shared():
             from elf.compiler.memories.background import BackgroundCompile
 
-            settings = compiled.rulebook.settings
-            self._child = BackgroundCompile(self._workspace, self._listings, settings)
+            self._child = BackgroundCompile(self._workspace, self._listings, _projects(compiled))
         elif self._compiler.apply(changes, seconds=_INLINE_SECONDS):
             self._settle(changes, compiled)
 
@@ -159,10 +164,15 @@ class MemoryWatch:
                 return None
             if not settled.is_overlaid:
                 return self._compiler.changes_since(settled.listings, self._listings)
-        changes = self._compiler.changes(self._listings, compiled.rulebook.settings)
+        changes = self._compiler.changes(self._listings, _projects(compiled))
         self.problems = changes.problems
         return changes
 
     def _state(self, compiled: Compiled) -> object:
-        settings = compiled.rulebook.settings
-        return self._compiler.tables.revision(), compiled.watched, settings.follow, settings.sources
+        overlays = {key: (each.follow, each.sources) for key, each in _projects(compiled).items()}
+        return self._compiler.tables.revision(), compiled.watched, overlays
+
+
+def _projects(compiled: Compiled) -> ProjectSettings:
+    above = {base: settings for base, settings in compiled.others.items() if base.startswith("..")}
+    return {PROJECT: compiled.rulebook.settings, **above}

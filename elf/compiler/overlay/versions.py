@@ -4,8 +4,9 @@ All of it is read from what has been fetched. With none of the three, pygit2 is 
 """
 
 import posixpath
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -47,8 +48,10 @@ def committed(workspace: Workspace, settings: Settings, kinds: Collection[Kind])
     """Apply the followed branch and sources to HEAD's files. Unmerged proposals do not count."""
     if workspace.checkout is None:
         return Overlaid([])
+    from elf.git.links import linked_files_at
+
     folder = workspace.in_repository(ENTRIES_FOLDER)
-    blobs = _entry_blobs(workspace.require_top(), "HEAD", folder, kinds)
+    blobs = _entry_blobs(partial(linked_files_at, workspace.top, "HEAD"), folder, kinds)
     overlaid = Overlaid([blob_file(name, blob) for name, blob in blobs.items()])
     _follow(overlaid, workspace, settings.follow, kinds)
     add_sources(overlaid, workspace, settings.sources, kinds)
@@ -88,7 +91,7 @@ def _source_files(
     workspace: Workspace, source: Source, kinds: Collection[Kind]
 ) -> list[SourceFile]:
     from elf.git.mirrors import pinned_commit
-    from elf.git.trees import has_folder
+    from elf.git.trees import files_at, has_folder
 
     mirror = Mirror.of(workspace, source)
     commit = pinned_commit(mirror, source.rev)
@@ -97,19 +100,18 @@ def _source_files(
     folder = posixpath.normpath("/" + source.path.replace("\\", "/")).lstrip("/")
     if not has_folder(mirror.folder, commit, folder):
         raise ElfError(f"It has no folder {source.path} at {source.rev}: check its `path`.")
+    blobs = _entry_blobs(partial(files_at, mirror.folder, commit), folder, kinds)
     return [
         blob_file(name, blob, source.name, f"{source.name}:{posixpath.join(folder, name)}")
-        for name, blob in _entry_blobs(mirror.folder, commit, folder, kinds).items()
+        for name, blob in blobs.items()
     ]
 
 
 def _entry_blobs(
-    top: Path, revision: str, folder: str, kinds: Collection[Kind]
+    list_files: Callable[..., Mapping[str, "Blob"] | None], folder: str, kinds: Collection[Kind]
 ) -> Mapping[str, "Blob"]:
     """Return a commit's entry files by name. Other kinds' folders, maybe huge, are skipped."""
-    from elf.git.trees import files_at
-
-    found = files_at(top, revision, folder, only={kind.folder for kind in kinds}) or {}
+    found = list_files(folder, only={kind.folder for kind in kinds}) or {}
     named = {path.removeprefix(f"{folder}/"): blob for path, blob in found.items()}
     return {name: blob for name, blob in named.items() if is_of_kinds(name, kinds)}
 

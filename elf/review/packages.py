@@ -1,0 +1,46 @@
+"""Find a monorepo's other projects, for the reports that must not pass over them in silence."""
+
+import posixpath
+from collections.abc import Iterable
+from contextlib import suppress
+
+from elf.git.process import NO_NETWORK, GitError, names, run_git
+from elf.workspace.project import ENTRIES_FOLDER, Workspace
+
+_ENTRY_FILES = (f":(glob)**/{ENTRIES_FOLDER}", f":(glob)**/{ENTRIES_FOLDER}/**/*.y*ml")
+_SHOWN = 10
+
+
+def package_notes(workspace: Workspace) -> list[str]:
+    """Say which projects above add their entries to this one's, and which below do not."""
+    notes = [
+        f"The entries in {base}/{ENTRIES_FOLDER} apply here too." for base in workspace.enclosing()
+    ]
+    below = _packages(workspace)
+    for package in below[:_SHOWN]:
+        notes.append(
+            f"The entries in {package}/{ENTRIES_FOLDER} do not apply here, but only to an agent "
+            f"that is opened in {package}. Run `elf check` there to check them."
+        )
+    if more := below[_SHOWN:]:
+        notes.append(f"Nor do those of {', '.join(more)}.")
+    return notes
+
+
+def projects_to_compare(workspace: Workspace, old: str, new: str) -> list[str]:
+    """Return the bases of the projects above this one, and of those below that have changed."""
+    options = ("-r", "-z", "--name-only", "--relative", old, new, "--", *_ENTRY_FILES)
+    changed = names(run_git(workspace.root, "diff-tree", *options, env=NO_NETWORK))
+    return [*workspace.above, *_projects_of(changed)]
+
+
+def _packages(workspace: Workspace) -> list[str]:
+    options = ("-z", "--cached", "--others", "--exclude-standard", "--", *_ENTRY_FILES)
+    with suppress(GitError):  # outside git, there is no monorepo
+        return _projects_of(names(run_git(workspace.root, "ls-files", *options, env=NO_NETWORK)))
+    return []
+
+
+def _projects_of(files: Iterable[str]) -> list[str]:
+    folders = {posixpath.normpath(f"./{file}".partition(f"/{ENTRIES_FOLDER}")[0]) for file in files}
+    return sorted(folders - {"."})
