@@ -57,7 +57,7 @@ def retried_after_damage(work: Callable[P, T]) -> Callable[P, T]:
 
 
 class _ForeignFileError(sqlite3.DatabaseError):
-    """A valid SQLite file with another program's tables. It is treated as damage."""
+    """An SQLite file whose tables are not ELF's. It is treated as damage."""
 
     sqlite_errorcode = sqlite3.SQLITE_NOTADB
 
@@ -259,8 +259,10 @@ class Database:
             # At the default of 1,000 pages, one tool event in a hundred would wait for the disk.
             connection.execute("PRAGMA wal_autocheckpoint = 8000")
             self._migrate(connection)
-        except BaseException:
+        except BaseException as error:
             connection.close()
+            if isinstance(error, UnicodeDecodeError):  # of SQLite's message, which quotes it
+                raise _ForeignFileError("its schema is not text") from error
             raise
         return connection
 

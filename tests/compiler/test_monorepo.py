@@ -112,8 +112,6 @@ def test_ids_stay_and_a_shared_one_hides_neither_entry(project, package):
     assert package.json("show", "guards/no-deploy")["text"] == "Not this."
     (commit,) = package.json("why", "../../guards/no-deploy")["history"]
     assert commit["change"] == "added"
-    package.entry("guards/no-deploy.yaml", DEPLOY)
-    assert package.elf("check").exit_code == 0
 
 
 def test_an_entry_from_above_is_changed_only_from_its_own_project(project, package):

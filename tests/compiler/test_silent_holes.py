@@ -67,6 +67,7 @@ def test_head_holds_the_guards_of_a_submodule_whose_folder_is_gone(project):
     shutil.rmtree(project.root / ".opencode")
     assert blocks(project, "fly deploy")
     shutil.rmtree(project.root / ".git/modules")
+    project.git("commit", "-qm", "Empty", "--allow-empty")
     (notice,) = ask(project, "before_tool", tool="bash", call="c", command="ls")["notices"]
     assert "git submodule update --init" in notice
 
