@@ -126,6 +126,12 @@ class ParsedCall:
         has_run = self.raw.event == "after_tool"  # and so the disk no longer has what was before
         return edited(b"" if has_run else self.state.read(self.root / path), edits)
 
+    def text_of(self, name: str, command: Command) -> bytes:
+        """Return a file that the command names, as it will be once the line has written it."""
+        path = self._path(name, command.directory)
+        change = self.changes.get(path)
+        return change.contents.after if change else self.state.read(self.root / path)
+
     def is_ignored(self, path: str) -> bool:
         return not (self.is_of_state or is_absolute(path)) and self.state.is_ignored(path)
 

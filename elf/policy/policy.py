@@ -64,11 +64,16 @@ class Policy:
         *,
         muted: Collection[str] = frozenset(),
         denied: Sequence[str] = (),
+        block_denied: bool = False,
     ) -> Decision:
-        """Apply the guards and rewrites. `denied` has the host's patterns for refused commands."""
+        """Apply the guards and rewrites.
+
+        `denied` has the host's patterns for commands that it restricts. Such a command is not
+        rewritten: it is left to the host, or with `block_denied` blocked with the right spelling.
+        """
         parsed = self._parsed(call, state)
         try:
-            decision = self._decide(parsed, muted, denied)
+            decision = self._decide(parsed, muted, denied, block_denied)
         except TooComplexError as error:
             finding = Finding(UNCHECKED, call.command[:_SUBJECT_CHARS], str(error))
             return Decision((finding,) if self._rulebook.guards else ())
@@ -132,14 +137,20 @@ class Policy:
         disposable = self._rulebook.settings.disposable
         return ParsedCall(call, self.root, disposable, state, made)
 
-    def _decide(self, call: ParsedCall, muted: Collection[str], denied: Sequence[str]) -> Decision:
+    def _decide(
+        self, call: ParsedCall, muted: Collection[str], denied: Sequence[str], block_denied: bool
+    ) -> Decision:
         findings = _findings(self._guards.on_call(call), muted)
         decision = _decision(findings)
         if decision.action is Action.BLOCK or not self._rulebook.rewrites:
             return decision
         rewritten = self._rewriter.rewrite(call, muted)
-        if rewritten is None or is_denied(call, denied):
+        if rewritten is None:
             return decision
+        if is_denied(call, denied):
+            if not block_denied or rewritten.mode == "suggest":
+                return decision
+            rewritten = replace(rewritten, mode="block")
         changed = self._parsed(replace(call.raw, command=rewritten.command), call.state)
         both = _decision(findings + _findings(self._guards.on_call(changed), muted))
         if both.action is not Action.BLOCK:

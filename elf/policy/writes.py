@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from elf.model.events import FileEdit
 from elf.shell.commands import Command
+from elf.shell.scope import UNKNOWN
 
 _PATCHERS = ("apply_patch", "applypatch")
 WRITING_PROGRAMS = ("cat", "tee", "echo", "printf", *_PATCHERS)
@@ -17,6 +18,11 @@ _HUNK_HEADER = re.compile(r"^@@.*$", re.MULTILINE)
 class Write(NamedTuple):
     edit: FileEdit
     moved_from: str = ""
+
+
+def edit_of(path: str, old: str, new: str) -> FileEdit:
+    """Return the edit that a person means by two texts. With no `old`, `new` is the whole file."""
+    return FileEdit(path, None, old, new) if old else FileEdit(path, content=new)
 
 
 def patch_writes(patch: str) -> Iterator[Write]:
@@ -39,6 +45,13 @@ def command_writes(command: Command) -> Iterator[Write]:
         return
     if command.program in _PATCHERS:
         yield from patch_writes(next(iter(command.args), command.stdin or ""))
+    elif command.program == "tee" and command.stdin and UNKNOWN not in command.stdin:
+        for path in command.operands():
+            yield _write(path, command.stdin, appends=command.has("-a", "--append"))
+
+
+def _write(path: str, text: str, *, appends: bool) -> Write:
+    return Write(FileEdit(path, new=text) if appends else FileEdit(path, content=text))
 
 
 def _sides(hunk: str) -> tuple[str, str]:

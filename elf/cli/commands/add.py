@@ -4,7 +4,6 @@ from typing import Any, get_args
 
 import click
 
-from elf.cli.named_values import named_values
 from elf.cli.options import Decorator, json_option, pass_workspace, project_option
 from elf.cli.output import print_json, say, warn
 from elf.compiler.packs import Copied, add_pack, add_schemas, pack_names
@@ -18,9 +17,7 @@ from elf.policy.conditions import CONDITIONS
 from elf.policy.conditions.base import Aspect
 from elf.privacy.redaction import MARKER
 from elf.review.listing import entry_json
-from elf.syntax.validate import plain_data
-from elf.syntax.yaml.document import is_fatal
-from elf.syntax.yaml.reader import read_yaml
+from elf.syntax.inline import inline_triggers, inline_yaml, named_values
 from elf.workspace.project import Workspace
 
 _TRIGGER_KEYS = trigger_parameters()
@@ -223,7 +220,7 @@ def _with_when(given: dict[str, Any]) -> dict[str, Any]:
     """Move the trigger options into a `when` for the message and another for the tool call."""
     whens: tuple[dict[str, Any], ...] = ({}, {})
     situation: dict[str, Any] = {}  # which goes with both
-    unless = [_mapping(text, "--unless") for text in given.pop("unless")]
+    unless = inline_triggers(given.pop("unless"), "--unless")
     unless += [{"passed": passed}] if (passed := given.pop("passed")) else []
     for key in _TRIGGER_KEYS:
         if items := given.pop(key, None):
@@ -245,18 +242,10 @@ def _value(key: str, items: Sequence[str]) -> object:
     return items[0] if len(items) == 1 else items
 
 
-def _mapping(text: str, option: str) -> object:
-    """Parse an option's value as YAML. What it must hold is checked with the rest of the entry."""
-    document = read_yaml(text.encode(errors="surrogateescape"), option)
-    for problem in filter(is_fatal, document.problems):
-        raise UsageError(f"{option}: {problem.message} {problem.suggestion}".rstrip())
-    return plain_data(document)
-
-
 def _case(text: str, option: str) -> object:
     """Return an example. `{ a; b; }` is a command, and `{new: x}` a mapping."""
     is_mapping = re.match(r"\{\s*(\w+):", text)
-    return _mapping(text, option) if is_mapping and is_mapping[1] in vars(Example()) else text
+    return inline_yaml(text, option) if is_mapping and is_mapping[1] in vars(Example()) else text
 
 
 def _add(

@@ -6,16 +6,31 @@ import click
 from elf.cli.host_option import host_option
 from elf.cli.options import json_option, pass_workspace
 from elf.cli.output import print_json, say, warn
+from elf.model.actions import Action
 from elf.model.errors import UsageError
 from elf.model.events import ToolCall
+from elf.policy.writes import edit_of
 from elf.runtime.preview import CallPreview, Previewer
 from elf.syntax.encoding import decode_argument
+from elf.syntax.inline import named_values
 from elf.workspace.project import Workspace
+
+_STOPPED: dict[Action | None, str] = {
+    Action.REMIND: "Stopped once, and a retry runs.",
+    Action.ASK: "It waits for the person.",
+    Action.BLOCK: "Blocked.",
+}
 
 
 @click.command()
 @click.argument("line", metavar="COMMAND", required=False)
 @click.option("--path", "paths", metavar="FILE", multiple=True, help="Try a file tool on it.")
+@click.option("--old", metavar="TEXT", help="The text that an edit of the file replaces.")
+@click.option("--new", metavar="TEXT", help="What replaces it. Alone, the file's whole text.")
+@click.option(
+    "--input", "arguments", metavar="NAME=VALUE", multiple=True, help="A tool's argument."
+)
+@click.option("--agent", metavar="NAME", default="", help="The host's name for the agent.")
 @click.option("--tool", metavar="TOOL", help="Default: bash for a command, write for a path.")
 @click.option(
     "--cwd", metavar="DIR", help="Where it would run, from the project root. Default: here."
@@ -27,27 +42,40 @@ def command(
     workspace: Workspace,
     line: str | None,
     paths: tuple[str, ...],
+    old: str | None,
+    new: str | None,
+    arguments: tuple[str, ...],
+    agent: str,
     tool: str | None,
     cwd: str | None,
     host: str,
     as_json: bool,
 ) -> None:
-    """Explain what the guards and rewrites make of a command. Nothing is run.
+    """Explain what the guards and rewrites make of a call. Nothing is run.
 
     Exits 1 if it would be blocked. Quote the command, or give - to read it from standard input.
+    So can --new. Guards see the files and the branch as they are now.
 
     \b
     Examples:
       elf guard "cd api && git reset --hard"
       elf guard --path db/migrations/0001_initial.sql
+      elf guard --path app/cart.py --new "print(total)"
+      elf guard --tool execute_sql --input project_id=prod --input "query=DROP TABLE a"
     """
-    if line is None and not paths:
-        raise UsageError("Give a command, or a --path.")
-    text = sys.stdin.buffer.read().decode(errors="replace") if line == "-" else line or ""
+    if line is None and not (paths or tool):
+        raise UsageError("Give a command, a --path or a --tool.")
+    is_written = old is not None or new is not None
+    if is_written and not paths:
+        raise UsageError("--old and --new need the --path of the file.")
+    written = _text(new)
     here = str(Path.cwd()) if Path.cwd().is_relative_to(workspace.root) else ""
     call = ToolCall(
-        tool=tool or ("write" if line is None else "bash"),
-        command=text,
+        tool=tool or ("bash" if line is not None else "edit" if old else "write"),
+        command=_text(line),
+        edits=tuple(edit_of(path, old or "", written) for path in paths if is_written),
+        input=named_values(arguments, "--input"),
+        agent=agent,
         paths=paths,
         cwd=decode_argument(cwd or here),
     )
@@ -63,9 +91,13 @@ def command(
     sys.exit(1 if preview.decision.blocked else 0)
 
 
+def _text(given: str | None) -> str:
+    return sys.stdin.buffer.read().decode(errors="replace") if given == "-" else given or ""
+
+
 def _show(preview: CallPreview) -> None:
-    if preview.decision.blocked:
-        say("Blocked. The model is told:", fg="red", bold=True)
+    if verdict := _STOPPED.get(preview.decision.action):
+        say(f"{verdict} The model is told:", fg="red", bold=True)
         say(preview.reply["reason"])
         return
     runs = preview.reply.get("command")

@@ -5,10 +5,22 @@ from dataclasses import replace
 
 from elf.model.entries import Example, When
 from elf.model.errors import Fault, KeyPath
-from elf.policy.conditions.base import AnyOf, Aspect, Condition, Evidence, RegexCondition, Subject
-from elf.policy.patterns import has_any_flag, pattern
+from elf.policy.conditions.base import (
+    AnyOf,
+    Aspect,
+    Condition,
+    Evidence,
+    RegexCondition,
+    Subject,
+    Texts,
+)
+from elf.policy.parsed_call import ParsedCall
+from elf.policy.patterns import has_any_flag, pattern, program_names
 from elf.policy.predicates import PREDICATES
 from elf.policy.values import bad_command, bad_flag, bad_regex
+from elf.shell.commands import Command
+
+_MESSAGE_FILE_OPTIONS = {"gh": ("-F", "--body-file", "--notes-file"), "git": ("-F", "--file")}
 
 
 class Words(Condition):
@@ -25,14 +37,14 @@ class Words(Condition):
         return all(any(text.split()[: len(s)] == s for s in starts) for text in old.command)
 
     def index_keys(self, when: When) -> set[tuple[str, str]]:
-        patterns = map(pattern, when.command)
+        patterns = (each for p in map(pattern, when.command) for each in (p, *p.others))
         return {(p.program, "".join(p.words[-1:]).removeprefix("./")) for p in patterns}
 
     def lookup_keys(self, subject: Subject) -> list[tuple[str, str]]:
         if not (command := subject.command):
             return []
         words = dict.fromkeys(("", *(arg.removeprefix("./") for arg in command.args)))
-        return [(command.program, word) for word in words]
+        return [(name, word) for name in program_names(command.program) for word in words]
 
     def samples(self, when: When, so_far: list[Example]) -> list[Example]:
         return [*so_far, *(Example(command=text) for text in when.command)]
@@ -97,8 +109,9 @@ class Args(RegexCondition):
     checks = (bad_regex,)
     ignore_case = False
 
-    def texts(self, subject: Subject) -> tuple[str, ...]:
-        return tuple(subject.command.args) if subject.command else ()
+    def texts(self, subject: Subject) -> Texts:
+        command = subject.command
+        return (*command.args, *_messages(command, subject.call)) if command else ()
 
 
 class Operands(Condition):
@@ -130,6 +143,18 @@ class Builtin(Condition):
 
     def covers(self, new: When, old: When) -> bool:
         return set(new.builtin) <= set(old.builtin)
+
+
+def _messages(command: Command, call: ParsedCall) -> Iterator[str | bytes]:
+    """Yield the text of a commit or a pull request that is given as a file, or as input."""
+    options = _MESSAGE_FILE_OPTIONS.get(command.program, ())
+    for option in command.parsed.options if options else ():
+        if option.name in options:
+            name = option.value or "".join(command.args[option.position + 1 :][:1])
+            if name in ("-", "/dev/stdin"):
+                yield command.stdin or ""
+            elif name:
+                yield call.text_of(name, command)
 
 
 def _ends(when: When, subject: Subject) -> list[int]:

@@ -14,6 +14,7 @@ from elf.policy.state import MAX_FILE_BYTES
 from elf.policy.values import bad_regex
 from elf.policy.writes import WRITING_PROGRAMS
 from elf.workspace.paths import is_absolute
+from elf.workspace.project import ENTRIES_FOLDER
 
 _REGEX_SYNTAX = frozenset("\\^$.|?*+()[]{}")
 
@@ -40,8 +41,7 @@ class _Content(RegexCondition):
     def holds(self, when: When, subject: Subject) -> bool | Evidence:
         call, path = subject.call, subject.path
         change = None if subject.is_read else call.changes.get(path)
-        # A scratch file elsewhere is not the project's code, unless `paths` reaches out to it.
-        if change is None or (is_absolute(path) and not when.paths) or change.is_binary:
+        if change is None or not _is_code(path, subject.held or when) or change.is_binary:
             return False
         if change.is_oversized:
             if not call.is_ignored(path):
@@ -84,6 +84,16 @@ class Adds(_Content):
 class Removes(_Content):
     key = "removes"
     is_removal = True
+
+
+def _is_code(path: str, when: When) -> bool:
+    """Leave out scratch files elsewhere, and ELF's entries, which quote what they forbid.
+
+    `paths` can still reach out to either.
+    """
+    if f"/{ENTRIES_FOLDER}/" in f"/{path}":
+        return any(ENTRIES_FOLDER in glob for glob in when.paths)
+    return bool(when.paths) or not is_absolute(path)
 
 
 def _in_scope(change: FileChange, when: When, subject: Subject) -> Contents:

@@ -16,3 +16,7 @@ def annotation(workspace: Workspace, problem: Problem) -> str:
     listed = ",".join(f"{key}={value.translate(_IN_PROPERTY)}" for key, value in properties.items())
     message = f"{problem.message} {problem.suggestion}".rstrip()
     return f"::{problem.severity} {listed}::{message.translate(_IN_MESSAGE)}"
+
+
+def notice(text: str) -> str:
+    return f"::notice title=elf check::{text.translate(_IN_MESSAGE)}"

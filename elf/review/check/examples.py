@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from elf.compiler.catalog import Catalog
+from elf.model.actions import Action
 from elf.model.entries import BUILTIN, GLOBAL, Body, Entry, Example, Memory
 from elf.model.errors import Fault
 from elf.model.events import ToolCall
@@ -67,7 +68,8 @@ def blocked_advice(book: Rulebook, root: Path) -> Iterator[EntryFault]:
 
     def blocker(entry: Entry[Body], command: str, folders: Sequence[str]) -> str:
         calls = (ToolCall(tool="bash", command=command, cwd=each) for each in folders or [""])
-        found = (block.entry for call in calls for block in policy.decide(call).blocks)
+        findings = (finding for call in calls for finding in policy.decide(call).findings)
+        found = (each.entry for each in findings if each.action is Action.BLOCK)
         return next((guard.id for guard in found if _binds(guard.origin, entry.origin)), "")
 
     for guard in guards:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 
 from elf.compiler.parse import duplicate_id
@@ -116,10 +116,10 @@ def _globs(body: Body) -> Iterator[tuple[KeyPath, str]]:
     if isinstance(body, Memory):
         yield from ((("paths", index), glob) for index, glob in enumerate(body.paths))
     elif isinstance(body, Guard | Heuristic):
-        for number, when in enumerate(body.when):
-            for key in trigger_keys(Syntax.PATH):
+        for part, key in product(("when", "unless"), trigger_keys(Syntax.PATH)):
+            for number, when in enumerate(getattr(body, part)):
                 for index, glob in enumerate(getattr(when, key)):
-                    yield ("when", number, key, index), glob
+                    yield (part, number, key, index), glob
 
 
 def _matches_ignored(workspace: Workspace, glob: str) -> bool:

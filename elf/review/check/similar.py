@@ -71,5 +71,5 @@ def _say_the_same(one: frozenset[str], other: frozenset[str]) -> bool:
 def _have_same_role(one: Body, other: Body) -> bool:
     """Return whether both do one job. A guard may repeat a rule, or another guard's reason."""
     if isinstance(one, Guard) and isinstance(other, Guard):
-        return one.when == other.when
+        return (one.when, one.unless) == (other.when, other.unless)
     return not isinstance(one, Guard) and not isinstance(other, Guard)

@@ -30,9 +30,7 @@ from elf.syntax.yaml.writer import to_data
 from elf.workspace.config_files import PROJECT_CONFIGS
 from elf.workspace.project import Workspace
 
-_DEEPEN = (
-    "In a shallow clone, run `git fetch --unshallow`; in GitHub Actions, set `fetch-depth: 0`."
-)
+DEEPEN = "In a shallow clone, run `git fetch --unshallow`; in GitHub Actions, set `fetch-depth: 0`."
 
 
 def diff(
@@ -84,16 +82,16 @@ def _start(workspace: Workspace, base: str | None, head: str | None) -> str | No
     top = workspace.require_top()
     if base is not None:
         if (commit := commit_id(top, base)) is None:
-            raise UsageError(f"This clone has no commit or branch `{base}`. {_DEEPEN}")
+            raise UsageError(f"This clone has no commit or branch `{base}`. {DEEPEN}")
         return merge_base(top, "HEAD", commit) or commit
     if head is None:
         return None
     if (default := default_branch(top)) is None:
         raise ElfError(
-            f"This clone has no default branch, so name a base: `elf diff BASE`. {_DEEPEN}"
+            f"This clone has no default branch, so name a base: `elf diff BASE`. {DEEPEN}"
         )
     if (shared := merge_base(top, "HEAD", default.ref)) is None:
-        raise ElfError(f"HEAD shares no commit with {default}. {_DEEPEN}")
+        raise ElfError(f"HEAD shares no commit with {default}. {DEEPEN}")
     return shared
 
 
@@ -101,7 +99,7 @@ def _uncommitted(
     workspace: Workspace, head: str | None, at_head: Files, *, replay: bool
 ) -> DiffReport | None:
     """Report on the work tree apart from the commits, so neither cancels the other's weakening."""
-    edits = _edits(workspace, at_head)
+    edits = work_tree_edits(workspace, at_head)
     files = with_changes(at_head, edits)
     stale = stale_by_deletions(workspace, head, files) if head else []
     if not (edits or stale):
@@ -109,7 +107,7 @@ def _uncommitted(
     return replace(compare(workspace, at_head, files, replay=replay), base=head, stale=stale)
 
 
-def _edits(workspace: Workspace, at_head: Files) -> dict[str, Blob | None]:
+def work_tree_edits(workspace: Workspace, at_head: Files) -> dict[str, Blob | None]:
     edits: dict[str, Blob | None] = {}
     for name in (*uncommitted_entries(workspace), *team_configs()):
         path, old = workspace.root / name, at_head.get(name)

@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
-from typing import Any
+from typing import Any, NamedTuple
 
+from elf.model.actions import Action
 from elf.model.entries import Kind
 from elf.review.diff.report import (
     ChangedCall,
@@ -19,6 +20,18 @@ from elf.review.diff.report import (
 
 _MAX_LINES = 30  # of a section, or of a list in it; `--json` has all
 _MAX_CHARS = 400
+
+
+class _Wording(NamedTuple):
+    noun: str
+    participle: str
+
+
+_WORDING = {
+    Action.WARN: _Wording("a warning", "warned about"),
+    Action.REMIND: _Wording("a reminder", "stopped once"),
+    Action.ASK: _Wording("a question", "asked about"),
+}
 
 
 class Quoted(str):
@@ -110,14 +123,16 @@ def _by(outcome: ChangedCall, verdict: Verdict, words: str) -> Line:
 
 
 def _allowed(outcome: ChangedCall) -> Line:
-    warning = ", now only a warning" if outcome.after.decision == "warn" else ""
-    return *_by(outcome, outcome.before, "was blocked by"), warning
+    now = outcome.after.decision
+    milder = "" if now == "allow" else f", now only {_WORDING[now].noun}"
+    return *_by(outcome, outcome.before, "was blocked by"), milder
 
 
 def _warned(outcome: ChangedCall) -> Line:
-    if outcome.after.decision == "warn":
-        return _by(outcome, outcome.after, "now warned about by")
-    return _by(outcome, outcome.before, "no longer warned about by")
+    was, now = outcome.before.decision, outcome.after.decision
+    if now != "allow":
+        return _by(outcome, outcome.after, f"now {_WORDING[now].participle} by")
+    return _by(outcome, outcome.before, f"no longer {_WORDING[Action(was)].participle} by")
 
 
 def _rewritten(outcome: ChangedCall) -> Line:

@@ -43,7 +43,7 @@ class ChangedCalls:
     newly_blocked: list[ChangedCall] = field(default_factory=list)
     newly_allowed: list[ChangedCall] = field(default_factory=list)
     rewritten: list[ChangedCall] = field(default_factory=list)
-    warned: list[ChangedCall] = field(default_factory=list)  # a warning comes or goes
+    warned: list[ChangedCall] = field(default_factory=list)  # a milder action comes or goes
 
 
 @dataclass(frozen=True)
