@@ -71,7 +71,9 @@ def _trigger(entry: Entry[Rule | Heuristic]) -> str:
     whens = entry.body.when if isinstance(entry.body, Heuristic) else ()
     return "; or ".join(
         " and ".join(
-            f"{key}: {' | '.join(map(str, values))}" for key, values in vars(when).items() if values
+            f"{key}: {' | '.join(map(str, value)) if isinstance(value, tuple) else value}"
+            for key, value in vars(when).items()
+            if value
         )
         for when in whens
     )
