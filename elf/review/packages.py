@@ -12,11 +12,8 @@ _SHOWN = 10
 
 
 def package_notes(workspace: Workspace) -> list[str]:
-    """Say which projects above add their entries to this one's, and which below do not."""
-    notes = [
-        f"The entries in {base}/{ENTRIES_FOLDER} apply here too." for base in workspace.enclosing()
-    ]
-    below = _packages(workspace)
+    """Say which packages below this project have entries, since those do not apply here."""
+    notes, below = [], _packages(workspace)
     for package in below[:_SHOWN]:
         notes.append(
             f"The entries in {package}/{ENTRIES_FOLDER} do not apply here, but only to an agent "
