@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from elf.git.process import NO_NETWORK, names, run_git
+from elf.workspace.checkout import Checkout
 
 _READ_ONLY = {
     **NO_NETWORK,
@@ -78,6 +79,24 @@ def stamp(path: Path | str) -> Stamp | None:
     except (FileNotFoundError, NotADirectoryError):
         return None
     return Stamp(found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns)
+
+
+def work_trees(checkout: Checkout) -> list[str]:
+    """Return the tops of all the work trees of a repository that are on disk."""
+    links = checkout.common_dir.glob("worktrees/*/gitdir")
+    git_files = [link.parent / os.fsdecode(link.read_bytes().strip()) for link in links]
+    git_files += [checkout.common_dir] if checkout.common_dir.name == ".git" else []
+    tops = (file.parent.resolve().as_posix() for file in git_files if file.exists())
+    return list(dict.fromkeys([checkout.root.as_posix(), *tops]))
+
+
+def stash_ids(common_dir: Path) -> list[str]:
+    """Return the commits of a repository's stashes, the newest first."""
+    try:
+        entries = (common_dir / "logs/refs/stash").read_bytes().splitlines()
+    except OSError:
+        return []
+    return [entry.split()[1].decode() for entry in reversed(entries)]
 
 
 def ask_git(folder: Path, seconds: float, *arguments: str) -> bytes:

@@ -80,13 +80,13 @@ def classify(path: str, command: Command, root: Path, more: Sequence[str] = ()) 
     if spelled.startswith("$") or "$" in spelled.rpartition("/..")[0]:
         names = _names(path)
         is_output = not path.startswith("$") and _is_project_output(names)
-        return Target("unknown", is_output or any(map(_is_tool_made, names)))
+        return Target("unknown", is_output or any(map(is_tool_made, names)))
     # The project and the home folder are what they are even when they lie in a temp folder.
     inside = project_path(root, full)
     if not is_absolute(inside):
         names = _names(inside)
         if names[:1] and "$" in names[0]:
-            return Target("unknown", any(map(_is_tool_made, names)))
+            return Target("unknown", any(map(is_tool_made, names)))
         is_log = inside.endswith(".log") and FOUND not in inside
         is_output = is_log or _is_project_output(names) or is_declared(inside, more)
         return Target("project", is_output or (not command.remote and _is_marked(full, names)))
@@ -121,7 +121,7 @@ def is_regenerable(path: str) -> bool:
     It is stricter than `classify`: a log or a `tmp` that nobody named may be the only copy.
     """
     parent, name = path.rsplit("/", 2)[-2:]
-    if _is_tool_made(name):
+    if is_tool_made(name):
         return True
     is_output = name in _OUTPUT_NAMES and f"{parent}/{name}" not in _SOURCE_FOLDERS
     is_known = is_output or f"{parent}/{name}" in _PROJECT_FOLDERS
@@ -132,7 +132,8 @@ def _names(path: str) -> list[str]:
     return [name for name in posixpath.normpath(path).split("/") if name not in ("", ".")]
 
 
-def _is_tool_made(name: str) -> bool:
+def is_tool_made(name: str) -> bool:
+    """Return whether only tools use this name, as they do `node_modules`."""
     bare = name.strip("*")
     return (
         bare in _TOOL_NAMES
@@ -147,7 +148,7 @@ def _is_project_output(names: Sequence[str]) -> bool:
         return False
     path = f"/{'/'.join(names)}/"
     return any(f"/{folder}/" in path for folder in _PROJECT_FOLDERS) or any(
-        _is_tool_made(name)
+        is_tool_made(name)
         or name.endswith(_PROJECT_ENDINGS)
         or (name in _PROJECT_NAMES and f"{parent}/{name}" not in _SOURCE_FOLDERS)
         for parent, name in pairwise(["", *names])
@@ -201,7 +202,7 @@ def _is_outside_cache(full: str) -> bool:
     if any(f"{full}/".startswith(f"{cache}/") for cache in caches):
         return True
     names = _below(full, home()) or _names(full)
-    if any(map(_is_tool_made, names)):
+    if any(map(is_tool_made, names)):
         return True
     # Another project's output: ../web/dist or /app/dist/*, but not ~/build.
     *above, last = [name for name in names if name not in ("*", FOUND)] or [""]

@@ -10,6 +10,7 @@ from elf.shell.scope import FOUND, TEMP, UNKNOWN, Scope, join
 from elf.shell.searches import find_actions, named_like
 from elf.shell.touched import file_key
 
+NEW_TEMP = f"{TEMP}/tmp.XXXXXXXXXX"  # what mktemp makes: wherever it is, it is new
 # They print some of their input, so what holds for all of it holds for their output.
 _FILTERS = name_set("tee sort uniq head tail tac tr envsubst pv")
 _SILENT = name_set("set true : mkdir test [ [[ sleep exit return")
@@ -51,7 +52,7 @@ def _content(name: str, command: Command, scope: Scope) -> str:
 def _paths(command: Command, scope: Scope) -> list[str]:
     match command.program:
         case "mktemp":
-            return [f"{TEMP}/tmp.XXXXXXXXXX"]  # wherever it is, it is new
+            return [NEW_TEMP]
         case "pwd":
             return [command.cwd]
         case "realpath" | "readlink" if command.program == "realpath" or command.has("-f"):

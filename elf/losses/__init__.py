@@ -1,0 +1,1 @@
+"""Judge what a command would destroy and whose it is, keep a copy, and honour the person's yes."""

@@ -1,0 +1,168 @@
+"""Say what the other git commands of a line do to the one that is being judged."""
+
+import os
+from collections.abc import Iterator
+from enum import Flag, auto
+from pathlib import Path
+
+from elf.losses.certainty import leads_to_step, separately
+from elf.losses.stakes import Step
+from elf.model.text import name_set
+from elf.shell.commands import Command
+from elf.workspace.checkout import Checkout
+
+_READING = name_set(
+    """status diff log show rev-parse rev-list ls-files ls-tree ls-remote grep blame describe
+    cat-file merge-base shortlog cherry for-each-ref show-ref check-ignore version help"""
+)
+_WHOLE_STASH_OPTIONS = name_set("-m --message -q --quiet -u --include-untracked -a --all")
+
+
+class Effect(Flag):
+    """What a git command changes. A later one tolerates the effects that cannot add to its loss."""
+
+    NONE = 0
+    DISCARDS = auto()  # uncommitted changes, or puts them in a stash
+    STAGES = auto()
+    UNSTAGES = auto()
+    COMMITS = auto()
+    SWITCHES = auto()  # to another branch
+    RESETS = auto()  # the current branch, with its files
+    FETCHES = auto()  # or pushes
+    PULLS = auto()
+    OTHER = auto()
+
+
+def subcommand(command: Command) -> str:
+    return next(iter(command.operands()), "") if command.program == "git" else ""
+
+
+def arguments(command: Command) -> list[str]:
+    """Return the operands after the subcommand."""
+    return command.operands()[1:]
+
+
+def earlier_effects(step: Step, checkout: Checkout, tolerated: Effect) -> Effect:
+    """Return the effects of the line so far on this repository. Raise for any not `tolerated`."""
+    effects = Effect.NONE
+    for _, earlier in _earlier(step, checkout):
+        effects |= _effect(earlier)
+        if effects & ~tolerated:
+            raise separately(earlier)
+    return effects
+
+
+def has_stashed(step: Step, checkout: Checkout, *, untracked: bool = False) -> bool:
+    """Return whether the step runs only once all changes of this work tree are in a stash."""
+    for at, earlier in _earlier(step, checkout):
+        words = earlier.operands()
+        options = {option.name for option in earlier.parsed.options} - {"-C"}
+        if (
+            (words in (["stash"], ["stash", "push"]) or words[:2] == ["stash", "save"])
+            and options <= _WHOLE_STASH_OPTIONS
+            and (not untracked or earlier.has("-u", "--include-untracked", "-a", "--all"))
+            and _checkout_of(earlier) == checkout
+            and leads_to_step(at, step)
+        ):
+            return True
+    return False
+
+
+def newly_held(step: Step, checkout: Checkout) -> Iterator[str]:
+    """Yield the revisions to which the line first gives a new branch or tag."""
+    deleted = deleted_refs(step)
+    for at, earlier in _earlier(step, checkout):
+        if _effect(earlier) not in (Effect.NONE, Effect.DISCARDS):
+            return  # revisions may mean other commits from here on
+        is_plain = all(option.name == "-C" for option in earlier.parsed.options)
+        if subcommand(earlier) in ("branch", "tag") and is_plain and arguments(earlier):
+            name, *start = arguments(earlier)
+            is_kept = deleted.isdisjoint([f"refs/heads/{name}", f"refs/tags/{name}"])
+            if is_kept and _checkout_of(earlier) == checkout and leads_to_step(at, step):
+                yield start[0] if start else "HEAD"
+
+
+def deleted_refs(step: Step) -> set[str]:
+    """Return the refs that any part of the line deletes by name."""
+    refs = set()
+    for command in step.call.commands:
+        if subcommand(command) in ("branch", "tag") and command.has("-d", "-D", "--delete"):
+            folder = "heads" if subcommand(command) == "branch" else "tags"
+            folder = "remotes" if command.has("-r", "--remotes") else folder
+            refs |= {f"refs/{folder}/{name}" for name in arguments(command)}
+    return refs
+
+
+def drops_remote_branches(step: Step) -> bool:
+    """Return whether the line prunes, deletes or overwrites branches of a remote."""
+    return any(
+        command.has("-p", "--prune", "-d", "--delete", "--force-with-lease")
+        or any(word in ("prune", "remove", "rm") or word[:1] == ":" for word in arguments(command))
+        for command in step.call.commands
+        if subcommand(command) in ("fetch", "pull", "push", "remote")
+    )
+
+
+def _earlier(step: Step, checkout: Checkout) -> Iterator[tuple[int, Command]]:
+    for at, command in enumerate(step.before):
+        if command.program == "git" and not command.remote:
+            other = _checkout_of(command)
+            if "$" in command.directory or (other and other.common_dir == checkout.common_dir):
+                yield at, command
+
+
+def _checkout_of(command: Command) -> Checkout | None:
+    return Checkout.around(Path(os.path.realpath(command.directory)))
+
+
+def _effect(command: Command) -> Effect:
+    name, words = subcommand(command), arguments(command)
+    match name:
+        case _ if name in _READING:
+            return Effect.NONE
+        case "branch" | "tag":
+            moves = _own_flags(command) & {"-m", "-M", "--move", "-C", "-f", "--force"}
+            return Effect.OTHER if moves and not command.has("-d", "--delete") else Effect.NONE
+        case "stash" if words[:1] in (["list"], ["show"]):
+            return Effect.NONE
+        case "stash" if words[:1] not in (["pop"], ["apply"], ["branch"]):
+            return Effect.DISCARDS
+        case "clean":
+            return Effect.DISCARDS
+        case "worktree" if words[:1] in (["list"], ["remove"], ["prune"]):
+            return Effect.NONE
+        case "add":
+            return Effect.STAGES
+        case "commit":
+            return Effect.COMMITS
+        case "fetch" | "push" | "remote" if name == "push" or ":" not in "".join(words[1:]):
+            return Effect.FETCHES
+        case "pull":
+            return Effect.PULLS
+        case "restore" if command.has("-S", "--staged") and not command.has("-W", "--worktree"):
+            return Effect.OTHER if command.has("-s", "--source") else Effect.UNSTAGES
+        case "restore":
+            return Effect.DISCARDS
+        case "checkout" | "switch" if not {"-B", "-C"} & _own_flags(command):
+            is_switch = name == "switch" or command.has("-b") or not _names_files(command)
+            return Effect.SWITCHES if is_switch else Effect.DISCARDS
+        case "reset" if command.has("--hard"):
+            return Effect.DISCARDS if words in ([], ["HEAD"]) else Effect.RESETS
+        case "reset" if words[:1] in ([], ["HEAD"]) or _is_on_disk(words[0], command):
+            return Effect.UNSTAGES
+    return Effect.OTHER
+
+
+def _own_flags(command: Command) -> frozenset[str]:
+    """Return the subcommand's flags, without git's own `-C`."""
+    return command.flags(command.parsed.operands[0])
+
+
+def _names_files(command: Command) -> bool:
+    words = arguments(command)
+    is_explicit = command.parsed.dashes is not None or len(words) > 1
+    return is_explicit or any(_is_on_disk(word, command) for word in words)
+
+
+def _is_on_disk(word: str, command: Command) -> bool:
+    return os.path.lexists(os.path.join(command.directory, word))

@@ -1,0 +1,133 @@
+"""List the person's work at the start of a turn, in bounded time."""
+
+import os
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from elf.git.process import GitError
+from elf.git.status import Change, Status, read_status, stamp, stash_ids, work_trees
+from elf.losses.ownership import TICK_NS, Claim, Owner, Owners, Ownership
+from elf.model.events import ToolCall
+from elf.policy.disposable import is_regenerable, is_tool_made
+from elf.workspace.project import Workspace
+
+SECONDS = 2.0
+_MOST_FILES = 20_000
+_MOST_IN_A_FOLDER = 2_000  # that git ignores, such as a data set
+
+
+class TurnEnd(NamedTuple):
+    """When the last turn ended. What has changed since then, the person changed."""
+
+    at_ns: int
+    is_reported: bool = True  # by the host; otherwise this is the time of the last call
+    last_call: ToolCall | None = None
+
+    def precedes(self, path: str, changed_ns: int) -> bool:
+        if self.is_reported or not self.at_ns - TICK_NS < changed_ns <= self.at_ns:
+            return changed_ns > self.at_ns
+        # File times are too coarse to place a change this close to the call, so its words decide.
+        words = " ".join([self.last_call.command, *self.last_call.paths]) if self.last_call else ""
+        return os.path.basename(path) not in words
+
+
+def survey(
+    workspace: Workspace, started_ns: int, earlier: Ownership | None, end: TurnEnd
+) -> tuple[Ownership, Status | None]:
+    """Return what is the person's now, and the project's status if git gave it in time."""
+    walk, checkout = _Walk(earlier, end), workspace.checkout
+    trees = work_trees(checkout) if checkout else [workspace.root.as_posix()]
+    status = None
+    if checkout:
+        status, *_ = map(walk.work_tree, trees)
+    else:
+        walk.folder(trees[0], _MOST_FILES)
+    return Ownership(
+        since_ns=earlier.since_ns if earlier else started_ns,
+        trees=tuple(trees),
+        unlisted=tuple(sorted(walk.unlisted)),
+        claims=walk.claims,
+        stashes=tuple(stash_ids(checkout.common_dir) if checkout else ()),
+    ), status
+
+
+class _Walk:
+    def __init__(self, earlier: Ownership | None, end: TurnEnd) -> None:
+        self.claims: dict[str, Claim] = {}
+        self.unlisted: set[str] = set()
+        self._owners = earlier and Owners(earlier)
+        self._too_large = set(earlier.unlisted if earlier else ())
+        self._end = end
+        self._deadline = time.monotonic() + SECONDS
+        self._visited: set[str] = set()
+        self._count = 0
+
+    def work_tree(self, top: str) -> Status | None:
+        if top in self._visited:
+            return None
+        self._visited.add(top)
+        try:
+            if self._is_spent():
+                raise TimeoutError
+            status = read_status(Path(top), self._deadline - time.monotonic(), ignored=True)
+            self._file(f"{top}/.git", None)
+            for change in status.changes:
+                self._change(top, change)
+        except (GitError, OSError):
+            self.unlisted.add(top)
+            return None
+        return status
+
+    def folder(self, top: str, most: int = _MOST_IN_A_FOLDER) -> None:
+        """List a folder of which git knows nothing. It is left out whole if it is too large."""
+        waiting, limit, known = [top], self._count + most, len(self.claims)
+        try:
+            while waiting:
+                folder = waiting.pop()
+                if os.path.lexists(f"{folder}/.git"):
+                    self.work_tree(folder)
+                    continue
+                with os.scandir(folder) as entries:
+                    for entry in entries:
+                        path = f"{folder}/{entry.name}"
+                        if self._count > limit or self._is_spent():
+                            raise TimeoutError
+                        if not entry.is_dir(follow_symlinks=False):
+                            self._file(path, "")
+                        elif not is_regenerable(path):
+                            waiting.append(path)
+        except OSError:
+            self.unlisted.add(top)
+            while len(self.claims) > known:
+                self.claims.popitem()
+
+    def _change(self, top: str, change: Change) -> None:
+        names = change.path.rstrip("/").split("/")
+        path = "/".join([top, *names])
+        if change.kind in ("untracked", "ignored") and any(map(is_tool_made, names)):
+            return
+        if self._is_spent():
+            self.unlisted.add(f"{top}/{names[0]}")
+        elif change.kind != "submodule" and not change.path.endswith("/"):
+            is_in_two_parts = change.is_staged and change.is_edited
+            self._file(path, None if is_in_two_parts else change.head_blob)
+        elif path in self._too_large:
+            self.unlisted.add(path)
+        elif os.path.isdir(path) and not is_regenerable(path):
+            self.folder(path)
+
+    def _file(self, path: str, head_blob: str | None) -> None:
+        self._count += 1
+        found = stamp(path)
+        # A deletion leaves its time on the nearest folder that is still there.
+        changed = found or next(filter(None, map(stamp, Path(path).parents)))
+        if (
+            self._owners is None
+            or self._end.precedes(path, changed.changed_ns)
+            or self._owners.of(path) is not Owner.SESSION
+        ):
+            self.claims[path] = Claim(found, head_blob)
+
+    def _is_spent(self) -> bool:
+        return self._count > _MOST_FILES or time.monotonic() > self._deadline

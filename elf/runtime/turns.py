@@ -1,0 +1,195 @@
+"""Follow each session's turns, and survey the person's work as each one begins.
+
+The survey runs on a thread of its own from the moment that a prompt arrives. A tool call waits for
+it, so nothing that the agent writes can be taken for the person's.
+"""
+
+import os
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+from elf.model.events import Event, Message, ToolCall
+from elf.runtime.notices import Notices
+from elf.runtime.recorder import Recorder
+from elf.store.journal import Journal
+from elf.store.turns import Turn, TurnStore
+from elf.workspace.project import Workspace
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    from elf.git.status import Status
+    from elf.losses.ownership import Ownership
+
+_ENDINGS = ("idle", "finish")
+_REMEMBERED_SESSIONS = 200
+_DEEPEST_SUBAGENT = 16
+_CALL_WAITS, _PROMPT_WAITS = 2.5, 0.25  # seconds, at most, for a survey
+_SMALL_INDEX_BYTES = 200_000  # about 2,000 files, whose survey takes a few milliseconds
+_FEW_CLAIMS = 500
+
+
+@dataclass
+class _Session:
+    turn: Turn
+    is_stored: bool = True
+    last_call: ToolCall | None = None
+    survey: "Future[Ownership | None] | None" = None  # the latest that this process began
+    storing: "Future[None] | None" = None
+
+
+class Turns:
+    def __init__(
+        self, workspace: Workspace, journal: Journal, recorder: Recorder, notices: Notices
+    ) -> None:
+        # Each is run with a prompt's survey, before any tool call is answered.
+        self.listeners: list[Callable[[Message, Status | None], None]] = []
+        self._workspace = workspace
+        self._store = TurnStore(journal, workspace.key)
+        self._recorder = recorder
+        self._notices = notices
+        self._sessions: dict[str, _Session] = {}
+        self._was_quick = True
+
+    def arrive(self, event: Event) -> None:
+        """Note an event the moment that it comes in. This neither waits nor writes."""
+        now = time.time_ns()
+        if event.parent and self._session(event.session) is None:
+            self._remember(event.session, _Session(Turn(parent=event.parent), is_stored=False))
+        name = self.top_session(event)
+        session, is_top = self._session(name), name == event.session
+        if isinstance(event, Message) and event.event == "prompt" and is_top:
+            self._begin(name, now, event)
+        elif session is None:
+            return
+        elif session.turn.has_ended:
+            if event.event == "before_tool":  # the agent has gone on, and no prompt said so
+                self._begin(name, now, None)
+        elif isinstance(event, ToolCall):
+            session.turn, session.last_call = Turn(active_ns=now), event
+            session.is_stored &= event.event == "before_tool"
+        elif event.event in _ENDINGS and is_top:
+            session.turn, session.is_stored = Turn(active_ns=now, has_ended=True), False
+
+    def hold_back(self, event: Event) -> None:
+        """Wait, before a tool call is answered, until the person's work is known."""
+        session = (
+            self._sessions.get(self.top_session(event)) if isinstance(event, ToolCall) else None
+        )
+        if session and session.survey and event.event == "before_tool":
+            with suppress(TimeoutError):
+                session.survey.result(_CALL_WAITS)
+
+    def conclude(self, event: Event) -> None:
+        """Store what an event has changed, once it has been answered."""
+        for name in {event.session, self.top_session(event)}:
+            if (session := self._sessions.get(name)) and not session.is_stored:
+                session.is_stored = True
+                self._recorder.write(partial(self._store_turn, name, session), urgent=True)
+        session = self._sessions.get(event.session)
+        if session and event.event in _ENDINGS:
+            from elf.losses.ownership import TICK_NS
+
+            # Only now is a file that the person saves sure to be stamped later than the end.
+            time.sleep(
+                min(max(0, session.turn.active_ns + TICK_NS - time.time_ns()), TICK_NS) / 1e9
+            )
+        elif session and session.storing and event.event == "prompt" and self._is_quick():
+            with suppress(TimeoutError):  # so that even a write that no event announces comes later
+                session.storing.result(_PROMPT_WAITS)
+
+    def top_session(self, event: Event) -> str:
+        """Return the session in which the person speaks: a subagent shares that one's turns."""
+        name = event.parent or event.session
+        for _ in range(_DEEPEST_SUBAGENT):
+            if not ((session := self._session(name)) and session.turn.parent):
+                break
+            name = session.turn.parent
+        return name
+
+    def ownership(self, event: Event) -> "Ownership | None":
+        """Return what was the person's when the turn began, or None if no prompt has been seen."""
+        name = self.top_session(event)
+        session = self._session(name)
+        if session and session.survey:
+            return session.survey.result() if session.survey.done() else None
+        return self._stored_ownership(name) if session else None
+
+    def close(self) -> None:
+        if "_thread" in vars(self):
+            self._thread.shutdown()
+            del self._thread
+
+    @cached_property
+    def _thread(self) -> "ThreadPoolExecutor":
+        from concurrent.futures import ThreadPoolExecutor
+
+        return ThreadPoolExecutor(1, "survey")
+
+    def _session(self, name: str) -> _Session | None:
+        if session := self._sessions.get(name):
+            return session
+        turn = self._recorder.read(self._store.turn, name)
+        return self._remember(name, _Session(turn)) if turn else None
+
+    def _remember(self, name: str, session: _Session) -> _Session:
+        self._sessions.pop(name, None)
+        for oldest in list(self._sessions)[:-_REMEMBERED_SESSIONS]:
+            self._sessions.pop(oldest, None)
+        return self._sessions.setdefault(name, session)
+
+    def _begin(self, name: str, now: int, prompt: Message | None) -> None:
+        last, session = self._session(name), _Session(Turn(active_ns=now))
+        session.survey = self._thread.submit(self._survey, name, now, last, prompt)
+        session.storing = self._thread.submit(self._store_survey, name, session)
+        self._remember(name, session)
+
+    def _survey(
+        self, name: str, now: int, last: _Session | None, prompt: Message | None
+    ) -> "Ownership | None":
+        ownership = status = None
+        with self._notices.containing("cannot tell the session's work from yours in this turn"):
+            from elf.losses.survey import TurnEnd, survey
+
+            earlier, end = None, TurnEnd(now)
+            if last:
+                earlier = last.survey.result() if last.survey else self._stored_ownership(name)
+                end = TurnEnd(last.turn.active_ns, last.turn.has_ended, last.last_call)
+            ownership, status = survey(self._workspace, now, earlier, end)
+            self._was_quick = len(ownership.claims) < _FEW_CLAIMS and not ownership.unlisted
+        for listener in self.listeners if prompt else ():
+            with self._notices.containing("could not note how this turn began"):
+                assert prompt is not None
+                listener(prompt, status)
+        return ownership
+
+    def _store_survey(self, name: str, session: _Session) -> None:
+        ownership = session.survey.result() if session.survey else None
+        text = ownership.to_json() if ownership else None
+        self._recorder.write(partial(self._store.set_ownership, name, text))
+        self._recorder.write(partial(self._store_turn, name, session))
+        with self._notices.containing("could not delete its old copies"):
+            if os.path.isdir(self._workspace.home.data / "copies"):
+                from elf.losses.copies import sweep
+
+                sweep(self._workspace.home)
+
+    def _store_turn(self, name: str, session: _Session) -> None:
+        self._store.set_turn(name, session.turn)
+
+    def _stored_ownership(self, name: str) -> "Ownership | None":
+        from elf.losses.ownership import Ownership
+
+        text = self._recorder.read(self._store.ownership, name)
+        return Ownership.from_json(text) if text else None
+
+    def _is_quick(self) -> bool:
+        checkout = self._workspace.checkout
+        with suppress(OSError):
+            if checkout and os.stat(checkout.git_dir / "index").st_size > _SMALL_INDEX_BYTES:
+                return False
+        return self._was_quick
