@@ -41,7 +41,7 @@ def blob_id(path: Path) -> str:
     """Return the id that git would give a file or a link, or an empty string for anything else."""
     if path.is_symlink():
         return str(pygit2.hash(os.fsencode(os.readlink(path))))
-    return str(pygit2.hashfile(os.fsencode(path))) if path.is_file() else ""
+    return str(pygit2.hashfile(str(path))) if path.is_file() else ""
 
 
 def current_ref(top: Path) -> str:

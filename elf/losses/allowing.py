@@ -25,7 +25,7 @@ def is_allow(message: Message) -> bool:
 
 def last_block(blocks: Blocks, session: str | None = None) -> Block | None:
     """Return the block that `elf allow` would lift: the latest, unless it has been lifted."""
-    [block] = blocks.recent(1, session) or [None]
+    block = next(iter(blocks.recent(1, session)), None)
     is_open = block and block.state != "used" and time.time() - block.at < _BLOCK_SECONDS
     return block if is_open else None
 

@@ -98,28 +98,27 @@ class _Expression:
                 return lambda file, _: file.type in types if set(types) <= set("fdl") else None
             case "-empty":
                 return lambda file, _: not os.lstat(file.path).st_size if file.type == "f" else None
+            case _ if _UNFOLLOWED_WITH_VALUE.fullmatch(word):
+                self._next()
+                return _either
+        return _either if word in _UNFOLLOWED else self._action_or_option(word)
+
+    def _action_or_option(self, word: str) -> _Test:
+        self._has_action |= word in (*_ACTIONS, "-exec")
+        match word:
+            case "-exec":
+                while self._next() not in (";", "+", ""):
+                    pass
+                return _both(_take, _either)
+            case "-prune":
+                return _prune if self._can_prune else _true
             case "-mindepth":
                 self.least_depth = int(self._next())
             case "-maxdepth":
                 self.most_depth = int(self._next())
-            case "-prune":
-                return _prune if self._can_prune else _true
-            case "-exec":
-                while self._next() not in (";", "+", ""):
-                    pass
-                self._has_action = True
-                return _both(_take, _either)
-            case _ if word in _ACTIONS:
-                self._has_action = True
-                return _take
-            case _ if _UNFOLLOWED_WITH_VALUE.fullmatch(word):
-                self._next()
-                return _either
-            case _ if word in _UNFOLLOWED:
-                return _either
-            case _ if word not in _ALWAYS_TRUE:
+            case _ if word not in (*_ACTIONS, *_ALWAYS_TRUE):
                 raise CannotTellError(f"ELF does not follow find's {word}")
-        return _true
+        return _take if word in _ACTIONS else _true
 
 
 def _named(word: str, pattern: str) -> _Test:

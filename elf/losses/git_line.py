@@ -33,6 +33,19 @@ class Effect(Flag):
     OTHER = auto()
 
 
+# The subcommands whose effect does not depend on their options.
+_EFFECTS = {
+    **dict.fromkeys(_READING, Effect.NONE),
+    **dict.fromkeys(["stash list", "stash show", "worktree list", "worktree remove"], Effect.NONE),
+    **dict.fromkeys(["stash pop", "stash apply", "stash branch"], Effect.OTHER),
+    **dict.fromkeys(["stash", "clean"], Effect.DISCARDS),
+    **dict.fromkeys(["push", "remote"], Effect.FETCHES),
+    "add": Effect.STAGES,
+    "commit": Effect.COMMITS,
+    "pull": Effect.PULLS,
+}
+
+
 def subcommand(command: Command) -> str:
     return next(iter(command.operands()), "") if command.program == "git" else ""
 
@@ -117,28 +130,16 @@ def _checkout_of(command: Command) -> Checkout | None:
 
 def _effect(command: Command) -> Effect:
     name, words = subcommand(command), arguments(command)
+    if effects := [
+        _EFFECTS[key] for key in (" ".join([name, *words[:1]]), name) if key in _EFFECTS
+    ]:
+        return effects[0]
     match name:
-        case _ if name in _READING:
-            return Effect.NONE
         case "branch" | "tag":
             moves = _own_flags(command) & {"-m", "-M", "--move", "-C", "-f", "--force"}
             return Effect.OTHER if moves and not command.has("-d", "--delete") else Effect.NONE
-        case "stash" if words[:1] in (["list"], ["show"]):
-            return Effect.NONE
-        case "stash" if words[:1] not in (["pop"], ["apply"], ["branch"]):
-            return Effect.DISCARDS
-        case "clean":
-            return Effect.DISCARDS
-        case "worktree" if words[:1] in (["list"], ["remove"], ["prune"]):
-            return Effect.NONE
-        case "add":
-            return Effect.STAGES
-        case "commit":
-            return Effect.COMMITS
-        case "fetch" | "push" | "remote" if name == "push" or ":" not in "".join(words[1:]):
+        case "fetch" if ":" not in "".join(words[1:]):  # a refspec can move a local branch
             return Effect.FETCHES
-        case "pull":
-            return Effect.PULLS
         case "restore" if command.has("-S", "--staged") and not command.has("-W", "--worktree"):
             return Effect.OTHER if command.has("-s", "--source") else Effect.UNSTAGES
         case "restore":

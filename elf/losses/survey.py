@@ -56,7 +56,7 @@ class _Walk:
     def __init__(self, earlier: Ownership | None, end: TurnEnd) -> None:
         self.claims: dict[str, Claim] = {}
         self.unlisted: set[str] = set()
-        self._owners = earlier and Owners(earlier)
+        self._owners = Owners(earlier) if earlier else None
         self._too_large = set(earlier.unlisted if earlier else ())
         self._end = end
         self._deadline = time.monotonic() + SECONDS

@@ -42,7 +42,8 @@ class TurnStore:
                 db.execute("INSERT INTO surveys VALUES (?, ?, ?, ?)", (*key, text, time.time()))
             db.execute(
                 """DELETE FROM surveys WHERE rowid IN (
-                    SELECT rowid FROM surveys WHERE project = ? ORDER BY rowid DESC LIMIT -1 OFFSET ?
+                    SELECT rowid FROM surveys WHERE project = ?
+                    ORDER BY rowid DESC LIMIT -1 OFFSET ?
                 )""",
                 (self._project, _KEPT_SURVEYS),
             )

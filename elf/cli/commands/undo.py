@@ -24,7 +24,7 @@ _COMMAND_CHARS = 60
 def command(workspace: Workspace, id: str | None, lists: bool, clear: bool, as_json: bool) -> None:
     """Put back what a command destroyed, from the copy that ELF saved.
 
-    Without an ID it takes the newest copy. Whatever it would overwrite is saved first, as a new copy.
+    Without an ID it takes the newest copy. What it would overwrite is saved first.
 
     \b
     Examples:
