@@ -33,6 +33,19 @@ def tool_schemas() -> dict[str, Schema]:
         name: {**_TEXTS, "description": keys[key]["description"]}
         for name, key in TRIGGER_ARGUMENTS.items()
     }
+    # Some providers refuse an object whose properties are not listed, so these are given as text.
+    triggers |= {
+        "input": {**_TEXTS, "description": "NAME=REGEX, for an argument of the tool."},
+        "operands": {
+            **_one_of(("none", "required")),
+            "description": keys["operands"]["description"],
+        },
+        "passed": {
+            **_TEXTS,
+            "description": "A command whose pass on the `changed` files lifts it.",
+        },
+        "unless": {**_TEXTS, "description": "An exception, as YAML: `paths: scripts/**`."},
+    }
     return {
         "elf": {
             "description": "The team's rules and memory. When the user states a lasting rule or "
