@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from elf.hosts.base import SupportedHost, instruction_folders, read_as_host
-from elf.model.actions import Action
 from elf.model.errors import ElfError
 from elf.workspace.config_files import PROJECT_OPENCODE_CONFIGS
 from elf.workspace.home import opencode_config_folder
@@ -23,7 +22,6 @@ _NO_FALLBACK = ("OPENCODE_DISABLE_CLAUDE_CODE", "OPENCODE_DISABLE_CLAUDE_CODE_PR
 
 
 class OpenCode(SupportedHost):
-    decisions = {Action.WARN: "allow", Action.BLOCK: "block"}  # noqa: RUF012
 
     def denied_commands(self, root: Path) -> list[str]:
         from elf.hosts.opencode.config import denied_commands

@@ -1,13 +1,14 @@
-// ELF for OpenCode 1.x and 2.x, shim 1. `elf init` writes this file and replaces it on upgrade.
+// ELF for OpenCode 1.x and 2.x, shim 2. `elf init` writes this file and replaces it on upgrade.
 //
 // It decides nothing: it starts `elf serve`, passes it OpenCode's events as JSON lines, and puts
 // the answers where the model reads them. It needs no package, opens no port and prints nothing.
 // If the engine is missing, slow or dead, the turn goes on without it and you get a notice.
 
 const { spawn } = await import("node:child_process")
+const { existsSync } = await import("node:fs")
 const { appendFile, mkdir } = await import("node:fs/promises")
 const { homedir } = await import("node:os")
-const { join, resolve } = await import("node:path")
+const { delimiter, join, resolve } = await import("node:path")
 const { createInterface } = await import("node:readline")
 
 const PROTOCOL = 1
@@ -84,8 +85,8 @@ const TOOLS = {
 
 const COMMANDS = {
   elf: {
-    description: "List, search or add the team's rules and memory",
-    prompt: "Use the elf tool for this request, or its help mode if there is none:",
+    description: "List, search or add the team's rules and memory; `enforce` drafts guards from prose rules",
+    prompt: "Use the elf tool for this request, which may just name a mode, or its help mode if there is none:",
   },
   extract: {
     description: "Propose AGENTS.md entries, skills or commands from repeated work",
@@ -106,6 +107,20 @@ function within(ms, promise) {
   return Promise.race([promise, deadline]).finally(() => clearTimeout(timer))
 }
 
+/** Start a program without a shell, unless it is a Windows batch file, which only cmd.exe can run. */
+function launch(program, args, options) {
+  const folders = /[\\/]/.test(program) ? [""] : (process.env.PATH ?? "").split(delimiter)
+  const endings = /\.(exe|cmd|bat)$/i.test(program) ? [""] : [".exe", ".cmd", ".bat"]
+  const files = folders.flatMap((folder) => endings.map((ending) => resolve(options.cwd, folder, program + ending)))
+  const file = WINDOWS && files.find(existsSync)
+  if (!/\.(cmd|bat)$/i.test(file)) return spawn(program, args, options)
+  // Doubled quotes keep all of an argument quoted, and an empty expansion after each % stops any other.
+  const quoted = (text) => `"${text.replace(/(\\*)("|$)/g, "$1$1$2$2").replaceAll("%", "%%cd:~,%")}"`
+  const line = `"${[file, ...args].map(quoted).join(" ")}"`
+  const shell = process.env.ComSpec ?? "cmd.exe"
+  return spawn(shell, ["/d", "/e:on", "/v:off", "/s", "/c", line], { ...options, windowsVerbatimArguments: true })
+}
+
 /** One `elf serve` process. Once it has ended, every request resolves to undefined. */
 class Child {
   #process
@@ -121,7 +136,7 @@ class Child {
     this.#onEnd = onEnd
     try {
       // In a group of its own, Ctrl-C does not reach it, and a wrapper script is ended with it.
-      this.#process = spawn(program, args, { cwd, detached: !WINDOWS, windowsHide: true })
+      this.#process = launch(program, args, { cwd, detached: !WINDOWS, windowsHide: true })
       this.#process.on("error", (error) => this.end(`could not be started (${error.code})`))
       this.#process.on("close", (code, signal) => this.end(`stopped (${this.#cause(code, signal)})`))
       this.#closed = new Promise((done) => this.#process.on("close", done))
@@ -188,7 +203,7 @@ class Engine {
   #complained = false
   #closed = false
 
-  constructor({ host, directory: opened, options, notify }) {
+  constructor({ host, capabilities, directory: opened, options, notify }) {
     const { command, directory, timeout_ms, timeoutMs, ...settings } = options ?? {}
     const timeout = Number(timeout_ms ?? timeoutMs)
     const project = resolve(opened, String(directory ?? ""))
@@ -196,7 +211,7 @@ class Engine {
     this.#command = command?.length ? [command].flat().map(String) : ["elf"]
     this.#args = ["serve", "--project", project, "--options", JSON.stringify(settings)]
     this.#directory = opened
-    this.#hello = { event: "hello", protocol: PROTOCOL, host, denied: [] }
+    this.#hello = { event: "hello", protocol: PROTOCOL, host, capabilities, denied: [] }
     this.#notify = notify
   }
 
@@ -257,7 +272,8 @@ class Engine {
       if (reply) {
         child.useful = true
         this.#complained = false
-        this.#show(reply.notices?.length || !reply.error ? reply.notices : `${request.event}: ${reply.error}`)
+        const fault = request.event !== "finish" && reply.error // an older engine does not know that event
+        this.#show(reply.notices?.length || !fault ? reply.notices : `${request.event}: ${fault}`)
         return reply
       }
       this.#complain(child.fault)
@@ -303,6 +319,17 @@ function describe(name, args, locate) {
   return { tool, cwd, paths: [filePath, path, ...patched].filter(isText).map(locate) }
 }
 
+/** What a file tool is about to write. It goes only with `before_tool`, to be judged. */
+function written(tool, args, [path] = []) {
+  const { content, oldString, newString, replaceAll, patchText } = args ?? {}
+  if (tool === "patch" && isText(patchText)) return { patch: patchText }
+  const whole = tool === "write" ? content : oldString === "" ? newString : undefined
+  if (!path || !WRITING_TOOLS.includes(tool)) return {}
+  if (typeof whole === "string") return { edits: [{ path, content: whole }] }
+  if (!isText(oldString) || typeof newString !== "string") return {}
+  return { edits: [{ path, old: oldString, new: newString, all: replaceAll === true }] }
+}
+
 /** The head and tail of a long text. Private tags stay, so what they hide is still hidden. */
 function shorten(text) {
   if (!text || text.length <= MAX_OUTPUT_CHARS) return text
@@ -323,7 +350,10 @@ function restricted(rules) {
     .map(({ resource }) => resource)
 }
 
-/** What both majors share. `host` has name, directory, options, locate(path), parentOf(id) and show(message). */
+/**
+ * What both majors share. `host` has name, capabilities, directory, options, locate(path),
+ * parentOf(id), show(message) and, if it can ask the person, confirm(id, question).
+ */
 class Bridge {
   #host
   #shown = new Set()
@@ -391,9 +421,25 @@ class Bridge {
     return session.rules
   }
 
-  async recall(id, text) {
-    if (Object.values(COMMANDS).some(({ prompt }) => text.startsWith(prompt))) return ""
-    return this.#context("prompt", id, { text })
+  /** Report a prompt, which starts a turn, and return the text to add to it. */
+  async recall(id, text, isTyped) {
+    const session = this.session(id)
+    session.inTurn = true
+    const isCommand = Object.values(COMMANDS).some(({ prompt }) => text.startsWith(prompt))
+    const source = isTyped && !(await session.parent) ? "user" : "system"
+    return this.#context("prompt", id, { text: isCommand ? "" : text, source })
+  }
+
+  /** The agent is about to stop. Returns the reason if it must go on. */
+  async finish(id) {
+    if (!this.#sessions.has(id) || (await this.session(id).parent)) return
+    const { decision, reason } = await this.ask("finish", id)
+    return decision === "block" ? reason : undefined
+  }
+
+  async idle(id) {
+    if (this.#sessions.has(id)) this.session(id).inTurn = false
+    await this.tell("idle", id)
   }
 
   /** Keep text (or a promise of it) that has nowhere to go, for the next result or prompt. */
@@ -405,9 +451,17 @@ class Bridge {
   async beforeTool(id, call, name, args, denied) {
     if (denied) this.engine.deny(denied)
     const asked = { call, ...describe(name, args, this.#host.locate) }
-    const { decision, reason, command } = await this.ask("before_tool", id, { ...asked, denied })
-    if (decision === "block") return reason || "Blocked by ELF."
+    const request = { ...asked, ...written(asked.tool, args, asked.paths), input: args, denied }
+    const { decision = "allow", reason, command } = await this.ask("before_tool", id, request)
+    const asks = decision === "ask" && this.#host.confirm
+    if (decision !== "allow" && !asks) return reason || "Blocked by ELF."
+    const refusal = asks && (await this.#host.confirm(id, reason))
+    if (refusal) {
+      this.hold(id, this.#context("after_tool", id, { ...asked, outcome: "denied" }))
+      return refusal
+    }
     if (isText(command) && asked.command) asked.command = args.command = command
+    if (!WRITING_TOOLS.includes(asked.tool)) asked.input = args
     this.#calls.set(`${id} ${call} ${name}`, { asked, started: Date.now() })
   }
 
@@ -477,6 +531,7 @@ function takeOver(directory, hooks) {
 async function server({ client, directory }, options) {
   const bridge = new Bridge({
     name: "opencode-1",
+    capabilities: ["finish"],
     directory,
     options,
     locate: (path) => resolve(directory, path),
@@ -488,6 +543,9 @@ async function server({ client, directory }, options) {
       ]),
   })
   const sideSessions = new Set() // ELF's own, which must never feed it
+  const stopped = new Set()
+  let ending // the report of the latest turn's end, which OpenCode does not wait for
+  let disposed = false
   let config = {}
   const denied = (agent) => restricted(shellRules(config.permission, config.agent?.[agent]?.permission))
 
@@ -509,6 +567,22 @@ async function server({ client, directory }, options) {
   function toolFailed({ sessionID, callID, tool, state: { error } }) {
     const outcome = DENIED.test(error) ? "denied" : INTERRUPTED.test(error) ? "interrupted" : undefined
     bridge.hold(sessionID, bridge.afterTool(sessionID, callID, tool, { error, outcome }))
+  }
+
+  /** Note whether the model ended its answer by itself, and not by an interrupt, a refusal or a fault. */
+  function answered({ sessionID, role, finish, error, summary }) {
+    if (role !== "assistant" || sideSessions.has(sessionID)) return
+    if (finish && !["tool-calls", "unknown"].includes(finish) && !error && !summary) stopped.add(sessionID)
+    else stopped.delete(sessionID)
+  }
+
+  /** 1.x cannot hold a turn open, so the agent is sent back by a new prompt. `opencode run` exits first. */
+  async function idle(id) {
+    const reason = stopped.delete(id) && (await bridge.finish(id))
+    if (!reason || disposed) return bridge.idle(id)
+    const { agent, model, variant } = bridge.session(id)
+    const parts = [{ ...textPart(reason), synthetic: true }]
+    await client.session.promptAsync({ path: { id }, body: { agent, model, variant, parts } })
   }
 
   const hooks = {
@@ -536,11 +610,11 @@ async function server({ client, directory }, options) {
       if (rules) system.push([system.pop(), rules].filter(isText).join("\n\n"))
     },
 
-    async "chat.message"({ sessionID }, { message, parts }) {
+    async "chat.message"({ sessionID, variant }, { message, parts }) {
       if (sideSessions.has(sessionID)) return
       const { providerID, modelID } = message.model
-      Object.assign(bridge.session(sessionID), { agent: message.agent, model: { providerID, modelID } })
-      const text = await bridge.recall(sessionID, textOf(parts))
+      Object.assign(bridge.session(sessionID), { agent: message.agent, model: { providerID, modelID }, variant })
+      const text = await bridge.recall(sessionID, textOf(parts), !parts.every((part) => part.synthetic))
       // Stored with the message, so later requests keep their prefix. Parts are sorted by id.
       const last = parts
         .map((part) => part.id)
@@ -576,11 +650,15 @@ async function server({ client, directory }, options) {
     async event({ event: { type, properties } }) {
       if (type === "message.part.updated" && properties.part.state?.status === "error") toolFailed(properties.part)
       else if (type === "session.compacted") await bridge.tell("compacted", properties.sessionID)
-      else if (type === "session.idle") await bridge.tell("idle", properties.sessionID)
+      else if (type === "message.updated") answered(properties.info)
+      else if (type === "session.idle") await (ending = idle(properties.sessionID))
       else if (type === "session.deleted") bridge.forget(properties.info.id)
     },
 
-    dispose: () => bridge.engine.close(),
+    async dispose() {
+      disposed = true
+      await within(EXIT_TIMEOUT_MS, ending).finally(() => bridge.engine.close())
+    },
   }
   for (const [name, hook] of Object.entries(hooks)) hooks[name] = bridge.safely(hook)
 
@@ -613,7 +691,8 @@ function resultOf({ tool, status, result, error }) {
     const denied = error.error?._tag?.startsWith("Permission.")
     return { error: error.message, outcome: denied ? "denied" : undefined }
   }
-  const { exit, timeout } = (tool === "shell" && result.metadata) || {}
+  // A command that went to the background has not exited yet.
+  const { exit, timeout } = (tool === "shell" && result.metadata?.status !== "running" && result.metadata) || {}
   // The shell's content ends in OpenCode's own remark on the exit code.
   const output = tool === "shell" ? result.output?.output : undefined
   return { output: output ?? textOf(partsOf(result)), exit, outcome: timeout ? "interrupted" : undefined }
@@ -621,14 +700,42 @@ function resultOf({ tool, status, result, error }) {
 
 const partsOf = ({ content }) => (typeof content === "string" ? [textPart(content)] : (content ?? []))
 
+/** Show the model a block as its text. OpenCode would wrap it in JSON, with each newline escaped. */
+function unwrapBlock(part) {
+  const message = part.type === "tool-result" && part.result?.value?.error?.message
+  return /^<elf-blocked>/.test(message) ? { ...part, result: { ...part.result, value: message } } : part
+}
+
 async function setup(ctx) {
   if (!ctx.session?.hook || !ctx.tool?.hook) return // 1.x calls this too, with less
   const toasts = await ctx.rpc.register(
     { id: "elf", methods: {}, events: { notice: { schema: { type: "object" } } } },
     {},
   )
+  const canAsk = ctx.permission?.assert && ctx.permission.hook
+  const questions = new Set() // those that have not reached OpenCode's permission check yet
+
+  /** Ask in OpenCode's own dialog, which shows only an action's name. Returns the refusal, if any. */
+  async function confirm(sessionID, question) {
+    const elf = crypto.randomUUID()
+    let answer = "The user did not approve it."
+    questions.add(elf)
+    try {
+      const action = question.replace(/\s+/g, " ")
+      await ctx.permission.assert({ sessionID, action, resources: ["*"], metadata: { elf } })
+      if (!questions.has(elf)) return
+    } catch (error) {
+      if (error?.error?.feedback) answer += ` They said: ${error.error.feedback}`
+    } finally {
+      questions.delete(elf)
+    }
+    return `<elf-blocked>\n${question}\n\n${answer} None of it ran. Do not work around this.\n</elf-blocked>`
+  }
+
   const bridge = new Bridge({
     name: "opencode-2",
+    capabilities: canAsk ? ["ask", "finish"] : ["finish"],
+    confirm: canAsk && confirm,
     directory: ctx.location.directory,
     options: ctx.options,
     locate: (path) => resolve(ctx.location.directory, path.replace(/^~(?=$|[\\/])/, homedir)),
@@ -639,7 +746,9 @@ async function setup(ctx) {
 
   async function shape({ sessionID, agent, system, messages }) {
     bridge.session(sessionID).agent = agent
-    for (const { metadata, content } of messages) if (metadata?.elf) content.push(textPart(`\n\n${metadata.elf}`))
+    for (const { role, metadata, content } of messages)
+      if (metadata?.elf) content.push(textPart(`\n\n${metadata.elf}`))
+      else if (role === "tool") content.splice(0, content.length, ...content.map(unwrapBlock))
     const rules = await bridge.rules(sessionID)
     if (rules) system.push(textPart(rules))
   }
@@ -647,14 +756,25 @@ async function setup(ctx) {
   const sessionHooks = {
     // Stored with the message, and replayed by `shape`, so later requests keep their prefix.
     async prompt(event) {
-      const elf = await bridge.recall(event.sessionID, event.prompt.text.replace(SUBAGENT_PREAMBLE, ""))
+      const text = event.prompt.text.replace(SUBAGENT_PREAMBLE, "")
+      const elf = await bridge.recall(event.sessionID, text, text === event.prompt.text)
       if (elf) event.metadata = { ...event.metadata, elf }
     },
-    context: shape,
+    async context(event) {
+      const { sessionID } = event
+      // A turn that no prompt started: the end of a background command woke the agent, say.
+      if (!bridge.session(sessionID).inTurn) bridge.hold(sessionID, await bridge.recall(sessionID, "", false))
+      await shape(event)
+    },
+    async "experimental.idle"({ sessionID }) {
+      const text = await bridge.finish(sessionID)
+      if (text) await ctx.session.synthetic({ sessionID, text, description: "ELF: a rule is not met yet" })
+    },
     generate: shape,
     async compaction(event) {
       await shape(event)
-      const generate = async (prompt) => (await ctx.experimental.generate.text({ prompt, model: event.model })).text
+      const models = ctx.experimental?.generate ?? ctx.generate // its place before 2.2
+      const generate = async (prompt) => (await models.text({ prompt, model: event.model })).text
       const text = await bridge.compacting(event.sessionID, generate)
       if (text) event.messages.push({ role: "user", content: [textPart(text)] })
     },
@@ -689,12 +809,15 @@ async function setup(ctx) {
       bridge.hold(data.sessionID, bridge.afterTool(data.sessionID, data.id, running.get(data.id), { outcome }))
       running.delete(data.id)
     } else if (type === "session.compaction.ended") await bridge.tell("compacted", data.sessionID)
-    else if (/^session\.execution\.(succeeded|failed|interrupted)$/.test(type))
-      await bridge.tell("idle", data.sessionID)
+    else if (/^session\.execution\.(succeeded|failed|interrupted)$/.test(type)) await bridge.idle(data.sessionID)
     else if (type === "session.deleted") bridge.forget(data.sessionID)
   }
 
   for (const [name, hook] of Object.entries(sessionHooks)) await ctx.session.hook(name, bridge.safely(hook))
+  if (canAsk)
+    await ctx.permission.hook("evaluate", (check) => {
+      if (questions.delete(check.metadata?.elf) && check.effect === "allow") check.effect = "ask"
+    })
   await ctx.tool.hook("execute.before", bridge.blocking(beforeTool))
   await ctx.tool.hook("execute.after", bridge.safely(afterTool))
   await ctx.tool.transform((tools) => {
