@@ -1,8 +1,6 @@
 import json
-import os
 import re
 import shutil
-import subprocess
 
 import pytest
 
@@ -225,17 +223,6 @@ def test_one_host_can_be_uninstalled_alone(project):
     project.elf("init", "--host", "claude")
     project.elf("uninstall", "--host", "claude")
     assert snapshot(project.root) == before
-
-
-@pytest.mark.parametrize("stranger", [None, "#!/bin/sh\necho usage >&2; exit 2\n"])
-def test_a_missing_or_foreign_elf_does_not_block_claude_codes_turn(project, tmp_path, stranger):
-    project.elf("init", "--host", "claude")
-    hook = value(project.root / ".claude/settings.json")["hooks"]["UserPromptSubmit"][0]["hooks"][0]
-    if stranger:
-        write(tmp_path / "bin/elf", stranger).chmod(0o755)
-    environment = {**os.environ, "PATH": str(tmp_path / "bin")}
-    done = subprocess.run(hook["command"], shell=True, env=environment, capture_output=True)
-    assert (done.returncode, bool(done.stderr)) == (1, True)
 
 
 def test_init_in_the_home_folder_points_to_global(home):

@@ -9,19 +9,29 @@ from typing import TYPE_CHECKING
 from elf.hosts import hook_handlers as on
 from elf.hosts.base import Json, instruction_folders
 from elf.hosts.codex import config
-from elf.hosts.hook_host import HookHost, event_answer, response_text
+from elf.hosts.hook_host import Hook, HookHost, event_answer, response_text
 from elf.hosts.transcript import Transcript, as_json_text
 from elf.workspace.project import Workspace
 
 if TYPE_CHECKING:
     from elf.hosts.wiring import Wiring
 
+
+def _after_tool(hook: Hook) -> Json:
+    """Also report the files that a command showed as a `read`, since Codex has no such tool."""
+    context, steps = on.result_context(hook), _execution(hook.payload).get("parsed_cmd") or ()
+    if paths := [step["path"] for step in steps if step.get("type") == "read" and "path" in step]:
+        reply = hook.ask("after_tool", tool="read", paths=paths, cwd=hook.payload.get("cwd"))
+        return on.context_answer(hook, context, reply.get("context", ""))
+    return on.context_answer(hook, context)
+
+
 _HANDLERS = {
     "SessionStart": on.start,
     "SubagentStart": on.start,
     "UserPromptSubmit": on.prompt,
     "PreToolUse": on.before_tool,
-    "PostToolUse": on.after_tool,
+    "PostToolUse": _after_tool,
     "PreCompact": on.before_compaction,
     "Stop": on.finish,
     "Interrupt": on.end_turn,
@@ -54,7 +64,7 @@ class Codex(HookHost):
         text = response_text(response)
         if isinstance(response, dict) and response.get("isError"):
             return {"error": text or "The tool failed."}
-        return {"output": text, "exit": _exit_code(payload) if tool == "bash" else None}
+        return {"output": text, "exit": _execution(payload).get("exit_code")}
 
     def rewrite_answer(self, payload: Json, command: str) -> Json:
         # Codex takes a new input only with `allow`, which skips none of its own checks: the new
@@ -80,14 +90,14 @@ class Codex(HookHost):
         return CodexWiring(self)
 
 
-def _exit_code(payload: Json) -> int | None:
-    """Look up a command's exit code in the transcript, since the event does not have it."""
-    call = payload.get("tool_use_id")
+def _execution(payload: Json) -> Json:
+    """Return the transcript's record of a command that has ended. The event has no exit code."""
+    call = payload.get("tool_use_id") if payload["tool_name"] == "Bash" else None
     for record in Transcript(payload).records_with(as_json_text(call)) if call else ():
         match record:
-            case {"payload": {"item": {"id": id, "exit_code": int(code)}}} if id == call:
-                return code
-    return None
+            case {"payload": {"item": {"id": id, "exit_code": int()} as item}} if id == call:
+                return dict(item)
+    return {}
 
 
 def _guide_in(folder: Path) -> list[Path]:
