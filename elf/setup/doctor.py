@@ -14,6 +14,7 @@ from elf.hosts.wiring import DEFAULT_COMMAND
 from elf.model.entries import BUILTIN, Kind
 from elf.model.errors import ElfError
 from elf.recall.models import model_status
+from elf.review.packages import package_notes
 from elf.settings.resolution import explain, resolve
 from elf.setup.connections import Connections
 from elf.setup.engine_check import check_engine
@@ -73,6 +74,7 @@ def _entries(workspace: Workspace) -> Iterator[Diagnosis]:
     built_in = sum(entry.origin == BUILTIN for entry in in_force)
     counts = f"{len(in_force) - built_in} of yours and {built_in} built-in"
     yield Diagnosis("entries", "ok", f"In force for {workspace.root}: {counts}.")
+    yield from (Diagnosis("entries", "warning", note) for note in package_notes(workspace))
     errors = [problem for problem in problems if problem.severity == "error"]
     for problem in errors[:_SHOWN_PROBLEMS]:
         yield Diagnosis("entries", "error", str(problem))

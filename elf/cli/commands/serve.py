@@ -17,4 +17,4 @@ def command(workspace: Workspace, options: str | None) -> None:
     Example:
       echo '{"id": 1, "event": "system", "session": "s"}' | elf serve
     """
-    serve(str(workspace.root), options)
+    serve(str(workspace.opened or workspace.root), options)
