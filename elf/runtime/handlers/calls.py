@@ -30,7 +30,12 @@ def before_tool(
 ) -> Outcome:
     """Decide whether the call runs, is rewritten or is blocked."""
     denied = now.client.denied if call.denied is None else call.denied
-    decision = now.policy.decide(call, muted=now.muted, denied=denied)
+    decision = now.policy.decide(
+        call,
+        muted=now.muted,
+        denied=denied,
+        block_denied=now.client.host.blocks_restricted_rewrites,
+    )
     for notice in decision.notices:
         notices.add(notice)
     reply = enforcement.verdict(decision, now.client.host)
