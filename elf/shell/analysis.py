@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from elf.shell import builtins
 from elf.shell.chains import ends_with, masked
-from elf.shell.commands import Argument, Command
+from elf.shell.commands import Argument, Command, Redirected
 from elf.shell.expansion import Expander
 from elf.shell.limits import MAX_CHARS, Budget, TooComplexError, check_size
 from elf.shell.outputs import is_predicted_exactly, output_of
@@ -78,8 +78,10 @@ class _Walk:
         return output
 
     def _run(self, statement: Statement, scope: Scope, stdin: str | None) -> str:
-        outer = self._joins
-        self._joins = statement.joins.within(outer)
+        outer, joins = self._joins, statement.joins
+        if scope.pipefail:
+            joins = joins._replace(masked_by=joins.masked_by - {"|"})
+        self._joins = joins.within(outer)
         output = self._dispatch(statement, scope, stdin)
         self._joins = outer
         return output
@@ -150,7 +152,10 @@ class _Walk:
         command = self._command(argv, simple.source, scope, streams)
         command.assignments = simple.assignments
         scope.variables["_"] = tuple(argv[-1:])
-        return self._deliver(self._execute(command, scope), streams, scope)
+        output = self._execute(command, scope)
+        if streams.stdout:
+            command.redirected = Redirected(streams.stdout, output, streams.appends)
+        return self._deliver(output, streams, scope)
 
     def _command(
         self, argv: Sequence[str], source: str, scope: Scope, streams: _Streams
@@ -220,6 +225,7 @@ class _Walk:
         if wrapper.program not in ("eval", "command", "builtin", "time"):
             scope = scope.fork()
             scope.cwd = wrapper.directory
+            scope.pipefail = builtins.sets_pipefail(wrapper.args)  # a new shell inherits none
         if launch.where == "remote":
             scope = Scope(scope.root, scope.cwd, remote=True)
         scope.on_path = scope.on_path and launch.where == "here"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 from elf.shell.commands import Command
 from elf.shell.expansion import Expander
@@ -37,6 +38,8 @@ def apply(command: Command, scope: Scope) -> bool:
             scope.variables.update({n: (field,) for n, field in zip(names, fields, strict=False)})
         case "unset" | "mapfile" | "readarray" | "getopts":
             scope.variables.update({name: (f"${{{name}}}",) for name in command.operands()})
+        case "set" if "pipefail" in command.args:
+            scope.pipefail = sets_pipefail(command.args)
         case "set" if command.parsed.dashes is not None:
             scope.variables["@"] = tuple(command.operands(command.parsed.dashes))
         case "shift" if "@" in scope.variables:
@@ -48,6 +51,11 @@ def apply(command: Command, scope: Scope) -> bool:
         case _:
             return command.program in DECLARATIONS
     return True
+
+
+def sets_pipefail(args: Sequence[str]) -> bool:
+    """Return whether the arguments of `set`, or of a shell, switch pipefail on."""
+    return any(word == "pipefail" and option.startswith("-") for option, word in pairwise(args))
 
 
 def runs_as_shell_script(command: Command, text: str) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from elf.shell.options import Arguments, parse_arguments
 from elf.shell.programs import has_subcommands
@@ -43,6 +44,14 @@ def program_name(path: str) -> str:
     return _DECORATION.sub("", path.replace("\\", "/").rpartition("/")[2][-255:])
 
 
+class Redirected(NamedTuple):
+    """The output that a command is predicted to send to a file."""
+
+    path: str
+    text: str
+    appends: bool
+
+
 @dataclass(kw_only=True)
 class Command:
     argv: Sequence[str]  # empty for redirects that belong to no single command
@@ -50,6 +59,7 @@ class Command:
     cwd: str
     stdin: str | None = None  # None unless it is fed by a pipe or a redirect
     writes: tuple[str, ...] = ()  # targets of redirects, in full
+    redirected: Redirected | None = None
     reads: tuple[str, ...] = ()
     wrappers: tuple[str, ...] = ()  # the programs that it runs through, outermost first
     remote: bool = False  # in a container or on another machine
@@ -142,6 +152,8 @@ class Command:
                 found.add(written)
                 if value is not None:
                     found.add(f"{name}={value}")
+                elif position + 1 in self.parsed.unsure and position + 1 < end:
+                    found.add(f"{written}={self.args[position + 1]}")  # it may be its value
                 if not written.endswith("=false"):
                     found.update((name, written.partition("=")[0]))
         return frozenset(found)

@@ -25,6 +25,7 @@ class Scope:
     remote: bool = False  # in a container or on another machine
     on_path: bool = True  # programs are looked up as at the prompt
     is_nested: bool = False  # in a script that is given to a shell as text
+    pipefail: bool = False  # a pipeline fails if any of its commands does
     variables: dict[str, tuple[str, ...]] = field(default_factory=dict)  # "@" is the arguments
     functions: dict[str, Statement] = field(default_factory=dict)
     folders: tuple[str, ...] = ()  # of pushd
