@@ -2,10 +2,12 @@
 
 import shutil
 from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from elf.exchange.discovery import importable
-from elf.exchange.imported import LEDGER, entry_sources
+from elf.exchange.imported import LEDGER
+from elf.exchange.importer import import_files
 from elf.hosts.diagnosis import Diagnosis
 from elf.hosts.table import wirings
 from elf.hosts.wiring import DEFAULT_COMMAND
@@ -55,10 +57,19 @@ def next_steps(workspace: Workspace, hosts: Collection[str], *, is_global: bool)
     entries, flag = entries_folder(workspace, is_global=is_global), " --global" * is_global
     if not any((entries / kind.folder).is_dir() for kind in Kind):
         yield f"There are no entries yet. `elf add pack starter{flag}` copies a few useful ones."
-    imported = {workspace.root / source for source in entry_sources(entries / LEDGER).values()}
-    found = [] if is_global else [path for path in importable(workspace) if path not in imported]
-    if found:
+    if found := [] if is_global else _not_imported(workspace):
         others = f" and {len(found) - 1} more" if found[1:] else ""
-        yield f"`elf import` can bring in {workspace.shown(found[0])}{others}."
+        yield f"`elf import` can bring in {found[0]}{others}."
     yield from filter(None, (wirings()[host].first_use for host in dict.fromkeys(hosts)))
     yield "Restart your agent and send it a prompt. `elf doctor` then shows that the hook fired."
+
+
+def _not_imported(workspace: Workspace) -> list[str]:
+    """Return the files from which `elf import` would take something."""
+    if not (workspace.entries / LEDGER).exists():
+        return [workspace.shown(path) for path in importable(workspace)]
+    # The ledger alone cannot tell: it has no row for a file that is empty, or a copy of another.
+    with suppress(ElfError):  # `elf import` itself explains
+        files = import_files(workspace, (), dry_run=True).files
+        return [f.file for f in files if any(fate.outcome == "imported" for *_, fate in f.spans)]
+    return []

@@ -188,6 +188,8 @@ def test_init_succeeds_without_a_model_or_git_and_mentions_import(project, monke
 
 def test_init_offers_to_import_only_what_has_not_been(project):
     project.write(".cursorrules", "- Keep money in whole cents.")
+    project.write("GEMINI.md", "- Keep money in whole cents.")
+    project.write("CLAUDE.md", "# Only a title")
     project.elf("import")
     assert "elf import" not in project.elf("init").stdout
     project.write("web/AGENTS.md", "- Style with Tailwind.")
