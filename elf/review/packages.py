@@ -1,7 +1,6 @@
 """Find a monorepo's other projects, for the reports that must not pass over them in silence."""
 
 import posixpath
-from collections.abc import Iterable
 from contextlib import suppress
 
 from elf.git.process import NO_NETWORK, GitError, names, run_git
@@ -25,19 +24,20 @@ def package_notes(workspace: Workspace) -> list[str]:
 
 
 def projects_to_compare(workspace: Workspace, old: str, new: str) -> list[str]:
-    """Return the bases of the projects above this one, and of those below that have changed."""
-    options = ("-r", "-z", "--name-only", "--relative", old, new, "--", *_ENTRY_FILES)
-    changed = names(run_git(workspace.root, "diff-tree", *options, env=NO_NETWORK))
-    return [*workspace.above, *_projects_of(changed)]
+    """Return the bases of the projects above this one, and of those below, removed ones too."""
+    changed = _projects(workspace, "diff-tree", "-r", "--name-only", "--relative", old, new)
+    return [*workspace.above, *sorted({*changed, *_packages(workspace)})]
 
 
 def _packages(workspace: Workspace) -> list[str]:
-    options = ("-z", "--cached", "--others", "--exclude-standard", "--", *_ENTRY_FILES)
     with suppress(GitError):  # outside git, there is no monorepo
-        return _projects_of(names(run_git(workspace.root, "ls-files", *options, env=NO_NETWORK)))
+        return _projects(workspace, "ls-files", "--cached", "--others", "--exclude-standard")
     return []
 
 
-def _projects_of(files: Iterable[str]) -> list[str]:
+def _projects(workspace: Workspace, command: str, *options: str) -> list[str]:
+    """Return the projects below the root that hold the entry files which a git command lists."""
+    env = {**NO_NETWORK, "GIT_LITERAL_PATHSPECS": "0"}
+    files = names(run_git(workspace.root, command, "-z", *options, "--", *_ENTRY_FILES, env=env))
     folders = {posixpath.normpath(f"./{file}".partition(f"/{ENTRIES_FOLDER}")[0]) for file in files}
     return sorted(folders - {"."})
