@@ -19,3 +19,11 @@ def test_an_unknown_id_gets_its_cause_or_a_hint(project, id, hint):
     result = project.elf("show", id)
     assert result.exit_code == 1
     assert f"There is no entry {id}. {hint}" in result.stderr
+
+
+def test_remove_takes_several_ids_and_a_wrong_one_removes_none(project):
+    file = project.entry("rules/all.yaml", "".join(f"- {{id: {x}, text: {x}}}\n" for x in "abc"))
+    assert project.elf("remove", "rules/a", "rules/nope").exit_code == 1
+    removed = project.json("remove", "rules/a", "c", "a")
+    assert [each["id"] for each in removed] == ["rules/a", "rules/c"]
+    assert file.read_text() == "- {id: b, text: b}\n"

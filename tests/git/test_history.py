@@ -1,10 +1,13 @@
 """`elf why`, and entries whose files have gone or changed."""
 
+import weakref
+
 import pytest
 
 from elf.compiler.catalog import Catalog
 from elf.compiler.freshness import Freshness
 from elf.git import drift
+from elf.git.drift import Timeline
 from tests.support.team import FOLDER, rule_list
 
 pytestmark = pytest.mark.slow
@@ -147,3 +150,11 @@ def test_a_later_hook_needs_no_history_until_head_moves(shop, monkeypatch):
     assert [note(shop), note(shop)] == [CHANGED] * 2
     monkeypatch.delattr(drift, "Timeline")
     assert note(shop) == CHANGED
+
+
+def test_a_timeline_is_freed_without_the_garbage_collector(author):
+    timeline = Timeline(author.root, "HEAD", ".opencode/elf")
+    assert timeline.drift("rules/money.yaml", None, "src", lambda path: True).existed
+    alive = weakref.ref(timeline)
+    del timeline
+    assert alive() is None

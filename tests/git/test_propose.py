@@ -364,3 +364,18 @@ def test_the_pull_request_page_is_known_only_for_known_hosts():
     url = pull_request_url("github.com/team/shop", "main", "elf/a#b")
     assert url == "https://github.com/team/shop/compare/main...elf/a%23b?expand=1"
     assert pull_request_url("git.example.invalid/shop", "main", "b") is None
+
+
+def test_ids_choose_what_is_proposed_and_a_message_names_it(author):
+    others = {"rules/later.yaml": "text: [\n", "rules/money.yaml": f"text: {CENTS}\n"}
+    change(author, {**UTC, **others, "guards/no-deploy.yaml": None})
+    assert "rules/nope has no uncommitted change" in refused(author, "rules/utc", "rules/nope")
+
+    branch = author.json("propose", "utc", "guards/no-deploy", "-m", "Use UTC\n\nAt last.")[
+        "branch"
+    ]
+
+    assert branch == "elf/use-utc"
+    assert author.git("log", "-1", "--format=%B", branch) == "Use UTC\n\nAt last."
+    assert files_of(author, branch) == ["D guards/no-deploy.yaml", "A rules/utc.yaml"]
+    assert {name: (author.root / FOLDER / name).read_text() for name in others} == others

@@ -4,6 +4,7 @@ from contextlib import closing
 
 import pytest
 
+import elf
 from elf.store.database import Database, StoreBusyError, StoreDamagedError, StoreError
 
 
@@ -71,3 +72,16 @@ def test_every_thread_moves_on_when_one_of_them_finds_the_file_gone(tmp_path):
     with ThreadPoolExecutor(1) as other:
         other.submit(notes.write, "INSERT INTO notes VALUES ('new')").result()
     assert notes.read("SELECT * FROM notes") == [("new",)]
+
+
+def test_an_old_sqlite_is_named_and_guards_hold_without_it(project, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    monkeypatch.setattr(sqlite3, "sqlite_version", "3.34.1")
+    project.entry("guards/no-deploy.yaml", "text: Use CI.\nwhen: {command: fly deploy}\n")
+    assert (
+        "ELF needs SQLite 3.36 or newer, and this Python has 3.34.1" in project.elf("list").stderr
+    )
+    with elf.Engine(project.workspace) as engine:
+        reply = engine.handle({"event": "before_tool", "tool": "bash", "command": "fly deploy"})
+    assert reply["decision"] == "block"
+    assert "needs SQLite 3.36" in reply["notices"][0]
