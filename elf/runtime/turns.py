@@ -56,31 +56,12 @@ class Turns:
         self._was_quick = True
 
     def arrive(self, event: Event) -> None:
-        """Note an event the moment that it comes in. This neither waits nor writes."""
-        now = time.time_ns()
-        if event.parent and self._session(event.session) is None:
-            self._remember(event.session, _Session(Turn(parent=event.parent), is_stored=False))
-        name = self.top_session(event)
-        session, is_top = self._session(name), name == event.session
-        if isinstance(event, Message) and event.event == "prompt" and is_top:
-            self._begin(name, now, event)
-        elif session is None:
-            return
-        elif session.turn.has_ended:
-            if event.event == "before_tool":  # the agent has gone on, and no prompt said so
-                self._begin(name, now, None)
-        elif isinstance(event, ToolCall):
-            session.turn, session.last_call = Turn(active_ns=now), event
-            session.is_stored &= event.event == "before_tool"
-        elif event.event in _ENDINGS and is_top:
-            session.turn, session.is_stored = Turn(active_ns=now, has_ended=True), False
-
-    def hold_back(self, event: Event) -> None:
-        """Wait, before a tool call is answered, until the person's work is known."""
+        """Note an event the moment that it comes in. Only a tool call may have to wait here."""
+        self._note(event, time.time_ns())
         session = (
-            self._sessions.get(self.top_session(event)) if isinstance(event, ToolCall) else None
+            self._sessions.get(self.top_session(event)) if event.event == "before_tool" else None
         )
-        if session and session.survey and event.event == "before_tool":
+        if session and session.survey:
             with suppress(TimeoutError):
                 session.survey.result(_CALL_WAITS)
 
@@ -129,6 +110,24 @@ class Turns:
         from concurrent.futures import ThreadPoolExecutor
 
         return ThreadPoolExecutor(1, "survey")
+
+    def _note(self, event: Event, now: int) -> None:
+        if event.parent and self._session(event.session) is None:
+            self._remember(event.session, _Session(Turn(parent=event.parent), is_stored=False))
+        name = self.top_session(event)
+        session, is_top = self._session(name), name == event.session
+        if isinstance(event, Message) and event.event == "prompt" and is_top:
+            self._begin(name, now, event)
+        elif session is None:
+            return
+        elif session.turn.has_ended:
+            if event.event == "before_tool":  # the agent has gone on, and no prompt said so
+                self._begin(name, now, None)
+        elif isinstance(event, ToolCall):
+            session.turn, session.last_call = Turn(active_ns=now), event
+            session.is_stored &= event.event == "before_tool"
+        elif event.event in _ENDINGS and is_top:
+            session.turn, session.is_stored = Turn(active_ns=now, has_ended=True), False
 
     def _session(self, name: str) -> _Session | None:
         if session := self._sessions.get(name):
