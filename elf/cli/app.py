@@ -20,6 +20,7 @@ _AREAS = {
     "Set-up": ("init", "doctor", "config", "demo", "model", "uninstall"),
     "Entries": ("add", "list", "show", "remove", "mute", "check"),
     "Trying it": ("context", "search", "guard", "ui"),
+    "After a block": ("allow", "undo"),
     "Learning": ("review", "learn", "log", "extract", "consolidate", "cleanup", "metrics"),
     "The team": ("diff", "propose", "sync", "why"),
     "Moving in and out": ("import", "export"),

@@ -1,5 +1,6 @@
 """Turn a decision about a tool call into the `before_tool` reply and its explanation."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -29,11 +30,13 @@ def verdict(decision: Decision, host: Host) -> Reply:
     return reply
 
 
-def explained(reply: Reply, decision: Decision, renderer: Renderer) -> tuple[Reply, list[Item]]:
+def explained(
+    reply: Reply, decision: Decision, renderer: Renderer, given: Sequence[Item] = ()
+) -> tuple[Reply, list[Item]]:
     """Return the reply with its full reason, and the notes for the result of an allowed call."""
     if reply["decision"] != "allow":
-        return {**reply, "reason": _block_reason(renderer, decision)}, []
-    if notes := _call_notes(renderer, decision):
+        return {**reply, "reason": _block_reason(renderer, decision)}, list(given)
+    if notes := [*given, *_call_notes(renderer, decision)]:
         return {**reply, "reason": "\n".join(note.text for note in notes)}, notes
     return reply, []
 

@@ -19,6 +19,7 @@ from elf.store.database import StoreDamagedError, retry_after_damage
 from elf.workspace.project import Workspace
 
 _HEARTBEAT_SECONDS = 5
+_LOST_TURN = "lost track of this turn"
 
 
 class Engine:
@@ -45,7 +46,12 @@ class Engine:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def handle(self, request: object) -> Reply:
+    def announce(self, request: Mapping[str, Any]) -> None:
+        """Note a request that must wait its turn. Pass it to `handle` later as `is_announced`."""
+        with suppress(UsageError):
+            self._arrive(parse_event(request))
+
+    def handle(self, request: object, *, is_announced: bool = False) -> Reply:
         """Return the reply to a request. Never raises: a fault gives an empty one and a notice."""
         if not isinstance(request, Mapping):
             return {"id": None, "error": "A request must be a JSON object."}
@@ -60,7 +66,11 @@ class Engine:
                 capabilities=event.capabilities,
             )
             return {"id": request.get("id"), "protocol": PROTOCOL, "version": VERSION}
+        if not is_announced:
+            self._arrive(event)
         reply = {"id": request.get("id"), **self._reply(event)}
+        with self._parts.notices.containing(_LOST_TURN):
+            self._parts.turns.conclude(event)
         notices = self._take_notices(event.session)
         return {**reply, "notices": notices} if notices else reply
 
@@ -84,6 +94,10 @@ class Engine:
     def close(self) -> None:
         """Store whatever is still held in memory, and close the databases."""
         self._parts.close()
+
+    def _arrive(self, event: Event) -> None:
+        with self._parts.notices.containing(_LOST_TURN):
+            self._parts.turns.arrive(event)
 
     def _reply(self, event: Event) -> Mapping[str, Any]:
         kind = EVENTS[event.event]

@@ -46,7 +46,7 @@ EVENTS: dict[str, EventKind] = {
     "prompt": EventKind(
         Message,
         lambda p, event, now: prompts.prompt(
-            event, now, p.memories, p.model_fetch, p.delivery, p.learner, p.notices
+            event, now, p.memories, p.model_fetch, p.delivery, p.review, p.learner, p.notices
         ),
         after_fault=_NO_CONTEXT,
         starts_chores=True,
@@ -54,7 +54,7 @@ EVENTS: dict[str, EventKind] = {
     "before_tool": EventKind(
         ToolCall,
         lambda p, event, now: calls.before_tool(
-            event, now, p.renderer, p.call_notes, p.learner, p.notices
+            event, now, p.renderer, p.call_notes, p.review, p.learner, p.notices
         ),
         after_fault={"decision": "allow"},
         consequence="let a call through unchecked",

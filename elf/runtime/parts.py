@@ -10,11 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 from elf.compiler.catalog import Catalog
 from elf.learning.learner import Learner
+from elf.runtime.block_review import BlockReview
 from elf.runtime.call_notes import CallNotes
 from elf.runtime.notices import Notices
 from elf.runtime.recorder import Recorder
 from elf.runtime.rendering import Renderer
 from elf.runtime.snapshot import Snapshots
+from elf.runtime.turns import Turns
 from elf.store.opening import journal_of
 from elf.store.sessions import Sessions
 from elf.workspace.project import Workspace
@@ -40,6 +42,8 @@ class Parts:
         self.renderer = Renderer(workspace, self.notices.add)
         self.snapshots = Snapshots(self.catalog, self.sessions, self.recorder, self.notices)
         self.call_notes = CallNotes(self.sessions, self.recorder)
+        self.turns = Turns(workspace, self.journal, self.recorder, self.notices)
+        self.review = BlockReview(workspace, self.journal, self.turns, self.recorder, self.notices)
 
     @cached_property
     def indexes(self) -> "Indexes":
@@ -66,6 +70,7 @@ class Parts:
         return Delivery(self.catalog, self.sessions, self.recorder, self.renderer, self.notices)
 
     def close(self) -> None:
+        self.turns.close()
         self.recorder.write(self.learner.flush, urgent=True)
         self.recorder.close()
         self.renderer.close()

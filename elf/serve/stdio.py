@@ -86,6 +86,7 @@ class Server:
             self._send(self._engine.handle(request))
             self._is_answering = False
         else:
+            self._engine.announce(request)
             self._waiting.put(request)
 
     def _work(self) -> None:
@@ -101,7 +102,7 @@ class Server:
                 continue
             if request is None:
                 return
-            self._send(self._engine.handle(request))
+            self._send(self._engine.handle(request, is_announced=True))
             if (kind := kind_of(request)) and kind.starts_chores:
                 chores = self._engine.chores()
 

@@ -9,7 +9,7 @@ from elf.store.journal import Journal
 from elf.store.rows import LISTED, as_json
 
 INDEXED_THROUGH = "observations indexed through"
-_SESSION_TABLES = ("sent", "attempts", "consolidations")
+_SESSION_TABLES = ("sent", "attempts", "consolidations", "turns", "surveys", "blocks")
 _DAY = 86_400
 
 
@@ -107,7 +107,11 @@ class Upkeep:
         quotes = "EXISTS (SELECT 1 FROM json_each(?) WHERE instr({}, value))"
         with self._journal.transaction():
             self._delete("call_notes", quotes.format("note"), spellings)
-            for table, column in (("drafts", "body"), ("attempts", "remedies")):
+            for table, column in (
+                ("drafts", "body"),
+                ("attempts", "remedies"),
+                ("blocks", "subject"),
+            ):
                 self._delete(table, f"project = ? AND {quotes.format(column)}", project, spellings)
 
     def expire_bookkeeping(self, project: str, cutoff: float, now: float) -> None:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from elf.learning.learner import Learner
 from elf.model.events import ToolCall
 from elf.runtime import enforcement
+from elf.runtime.block_review import BlockReview, Judge
 from elf.runtime.call_notes import CallNotes
 from elf.runtime.context import advice_items
 from elf.runtime.notices import Notices
@@ -25,23 +26,27 @@ def before_tool(
     now: Snapshot,
     renderer: Renderer,
     call_notes: CallNotes,
+    review: BlockReview,
     learner: Learner,
     notices: Notices,
 ) -> Outcome:
     """Decide whether the call runs, is rewritten or is blocked."""
     denied = now.client.denied if call.denied is None else call.denied
-    decision = now.policy.decide(
-        call,
-        muted=now.muted,
-        denied=denied,
-        block_denied=now.client.host.blocks_restricted_rewrites,
+    host = now.client.host
+    judge = Judge(
+        decide=lambda muted: now.policy.decide(
+            call, muted=muted, denied=denied, block_denied=host.blocks_restricted_rewrites
+        ),
+        refuses=lambda each: enforcement.verdict(each, host)["decision"] == "block",
     )
+    reviewed = review.decide(call, judge, now)
+    decision = reviewed.decision
     for notice in decision.notices:
         notices.add(notice)
     reply = enforcement.verdict(decision, now.client.host)
-    effects: list[Effect] = []
+    effects: list[Effect] = [*reviewed.effects]
     with notices.containing("could not explain a decision"):
-        reply, notes = enforcement.explained(reply, decision, renderer)
+        reply, notes = enforcement.explained(reply, decision, renderer, reviewed.notes)
         effects += call_notes.leave(call, notes)
     record = partial(learner.observe_decision, call, decision, now.settings, now.client.name)
     return Outcome(reply, [*effects, Write(record)], decision=decision)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from elf.learning.learner import Learner
 from elf.model.events import Message, Search
 from elf.model.hits import Recalled
+from elf.runtime.block_review import BlockReview
 from elf.runtime.context import advice_items
 from elf.runtime.notices import Notices
 from elf.runtime.outcome import Effect, Outcome, Task, Write, described
@@ -26,6 +27,7 @@ def prompt(
     memories: "Memories",
     model_fetch: "ModelFetch",
     delivery: "Delivery",
+    review: BlockReview,
     learner: Learner,
     notices: Notices,
 ) -> Outcome:
@@ -39,8 +41,9 @@ def prompt(
             found, recalled = retry_after_damage(partial(memories.for_prompt, message.text, now))
             items += found
         effects.append(Task(partial(model_fetch.ensure, now.settings), "fetched no model"))
-    context, marks = delivery.send(message, items, now)
-    return Outcome(context.as_reply(), [*effects, *marks], context, recalled=recalled)
+    allowed, allowing = review.hear(message)
+    context, marks = delivery.send(message, [*allowed, *items], now)
+    return Outcome(context.as_reply(), [*allowing, *effects, *marks], context, recalled=recalled)
 
 
 def search(event: Search, now: Snapshot, memories: "Memories") -> Outcome:
