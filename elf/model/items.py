@@ -17,6 +17,7 @@ class Item:
     why: str = ""
     note: str = ""  # a caveat for its label, such as "its files are gone"
     reason: str = ""  # why it was chosen, for the person
+    document: str = ""  # the imported file of which it is a piece
     repeats: bool = False  # delivered each time, and not once in a session
     score: float | None = None
     match: Match | None = None
