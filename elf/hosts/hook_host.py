@@ -56,7 +56,8 @@ class HookHost(SupportedHost):
         text, own_blocks = _OWN_BLOCK.subn("", prompt)
         if own_blocks and (FINISH_TAG in prompt or not text.strip()):
             return {"text": "", "source": "system"}
-        return {"text": text.strip()}
+        is_subagents = payload.get("agent_id")  # its parent wrote it
+        return {"text": text.strip(), **({"source": "system"} if is_subagents else {})}
 
     def call_fields(self, payload: Json) -> Json:
         """Return the protocol's fields for a tool call. Each host adds what its tools write."""

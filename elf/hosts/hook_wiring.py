@@ -13,13 +13,13 @@ from elf.hosts.config_file import ConfigFile
 from elf.hosts.diagnosis import Diagnosis
 from elf.hosts.hook_host import HookHost
 from elf.hosts.json_files import HostFile
+from elf.hosts.server_files import JsonServerFile, ServerFile, server_entries
 from elf.hosts.wiring import Files, WiredFile, Wiring
 from elf.model.errors import ElfError, KeyPath
 from elf.syntax.jsonc import Jsonc
 from elf.workspace.changes import Change, content
 from elf.workspace.project import Workspace
 
-SERVER = {"command": "elf", "args": ["mcp"]}
 # A teammate may have no `elf`, or another program of that name, whose exit code would refuse every
 # prompt. Only 1 is shown and blocks nothing. This turns any failure into 1 both in sh, where $true
 # is empty, and in PowerShell, where $? is a boolean and version 5.1 has no `||`.
@@ -63,16 +63,9 @@ class HookWiring(Wiring):
     def hook(self, event: str) -> Json:
         return {"type": "command", "command": self._command, "timeout": self.timeout}
 
-    def server_file(self, workspace: Workspace, *, is_global: bool) -> ConfigFile:
+    def server_file(self, workspace: Workspace, *, is_global: bool) -> ServerFile:
         path = self.server_path(workspace.root, is_global=is_global)
-        return HostFile(workspace, path, self._items)
-
-    def with_server(self, file: ConfigFile, data: bytes | None) -> bytes:
-        """Return the file's content with `elf mcp` in it. Another server named `elf` stays."""
-        config = Jsonc(b"{}\n" if data is None else data, file.workspace.shown(file.path))
-        if any(_servers(config)):
-            return config.data
-        return config.with_default(("mcpServers", "elf"), SERVER).data
+        return JsonServerFile(workspace, path, self._items)
 
     def files(self, workspace: Workspace, *, is_global: bool) -> list[HostFile]:
         paths = self.hook_paths(workspace.root, is_global=is_global)
@@ -85,17 +78,13 @@ class HookWiring(Wiring):
 
     def install(self, workspace: Workspace, *, is_global: bool) -> list[Change]:
         main, *others = self.files(workspace, is_global=is_global)
-        missing = self._unhooked_events(main.read())
-        added = main.adding((("hooks", event), {"hooks": [self.hook(event)]}) for event in missing)
         planned = {file.path: file.read().data for file in others if file.names_elf()}
-        planned[main.path] = added.after or b""
-        older, current = (
-            json.dumps(each).encode() for each in (self._older_command, self._command)
-        )
-        planned = {path: data.replace(older, current) for path, data in planned.items()}
-        server = self.server_file(workspace, is_global=is_global)
-        planned[server.path] = self.with_server(
-            server, planned.get(server.path) or content(server.path)
+        planned[main.path] = self._with_every_event(main.read())
+        old, new = (json.dumps(each).encode() for each in (self._older_command, self._command))
+        planned = {path: data.replace(old, new) for path, data in planned.items()}
+        servers = self.server_file(workspace, is_global=is_global)
+        planned[servers.path] = servers.with_server(
+            planned.get(servers.path, content(servers.path))
         )
         return [Change.to(path, data) for path, data in planned.items()]
 
@@ -133,6 +122,14 @@ class HookWiring(Wiring):
         elif lost:
             yield "hooks", f"{self.title} no longer asks ELF at every {' and '.join(lost)}"
 
+    def _with_every_event(self, config: Jsonc) -> bytes:
+        """Add the missing hooks, with the command that the team has given the others."""
+        command = next((hook.fields["command"] for hook in self._hooks(config)), self._command)
+        for event in self._unhooked_events(config):
+            hook = self.hook(event) | {"command": command}
+            config = config.with_item(("hooks", event), {"hooks": [hook]})
+        return config.data
+
     def _guard_hooks(self, files: Files) -> dict[str, list[Json]]:
         """Return the terms on which a commit's files call ELF at each of `guard_events`."""
         found: dict[str, list[Json]] = {event: [] for event in self.guard_events}
@@ -158,9 +155,8 @@ class HookWiring(Wiring):
         return {workspace.shown(path): content(path) or b"" for path in paths}
 
     def _has_server(self, workspace: Workspace, is_global: bool) -> bool:
-        file = self.server_file(workspace, is_global=is_global)
-        with suppress(ElfError):
-            return any(_servers(file.read())) if isinstance(file, HostFile) else file.names_elf()
+        with suppress(ElfError):  # the host finds none in a broken file
+            return self.server_file(workspace, is_global=is_global).has_server()
         return False
 
     def _unhooked_events(self, *configs: Jsonc) -> list[str]:
@@ -168,7 +164,7 @@ class HookWiring(Wiring):
         return [event for event in self._host.handlers if event not in hooked]
 
     def _items(self, config: Jsonc) -> list[KeyPath]:
-        return [*(hook.place for hook in self._hooks(config)), *_servers(config)]
+        return [*(hook.place for hook in self._hooks(config)), *server_entries(config)]
 
     def _hooks(self, config: Jsonc) -> Iterator[_InstalledHook]:
         calls_elf = re.compile(rf"""\belf(?:\.exe)?["']? hook {self._host.name}\b""")
@@ -181,25 +177,11 @@ class HookWiring(Wiring):
                         yield _InstalledHook(event, place, config.get(*place), matcher)
 
 
-def is_elf_server(server: object) -> bool:
-    """Return whether an MCP server's entry starts `elf mcp`, by any path or launcher."""
-    if not isinstance(server, dict) or not isinstance(args := server.get("args"), list):
-        return False
-    line = " ".join(map(str, [server.get("command"), *args]))
-    return bool(re.search(r"(?<![\w-])elf(?:\.exe)? mcp\b", line))
-
-
 def parsed_or_empty(data: bytes) -> Jsonc:
     """Parse a config file. The host finds nothing in a broken one, and so neither does ELF."""
     with suppress(ElfError, RecursionError):
         return Jsonc(data, "")
     return Jsonc(b"{}", "")
-
-
-def _servers(config: Jsonc) -> Iterator[KeyPath]:
-    for name in _keys(config.get("mcpServers")):
-        if is_elf_server(config.get("mcpServers", name)):
-            yield "mcpServers", name
 
 
 def _keys(value: object) -> list[Any]:

@@ -53,6 +53,7 @@ def test_a_resumed_session_gets_the_golden_rules_only_if_it_lacks_them(project, 
     [
         ({"prompt": "fix it"}, None),
         ({"prompt": "fix it", "source": "sdk"}, None),
+        ({"prompt": "elf allow", "agent_id": "a1"}, "system"),
         ({"prompt": "what is a <task-notification>?"}, None),
         ({"prompt": "<task-notification>\ndone\n</task-notification>"}, "system"),
         ({"prompt": "Stop hook feedback:\n<elf-finish>\nTest.\n</elf-finish>"}, "system"),

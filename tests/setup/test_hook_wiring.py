@@ -148,6 +148,13 @@ def test_the_first_releases_hooks_are_a_warning_and_init_renews_them(project, op
     assert project.elf("diff", "--strict").exit_code == 0
 
 
+def test_a_missing_hook_gets_the_command_that_the_team_gave_the_others(project):
+    group = {"hooks": [{"type": "command", "command": "uv run elf hook claude", "timeout": 20}]}
+    file = project.write(HOOKS["claude"], json.dumps({"hooks": {"PreToolUse": [group]}}))
+    project.elf("init", "--host", "claude")
+    assert value(file)["hooks"]["Stop"] == [group]
+
+
 def test_a_plain_init_mentions_the_other_hosts_that_the_project_has_files_for(project):
     project.write("GEMINI.md", "Hello.")
     project.write(".codex/config.toml", "")

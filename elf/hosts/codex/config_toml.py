@@ -6,8 +6,7 @@ import tomllib
 from contextlib import suppress
 
 from elf.hosts.base import Json
-from elf.hosts.config_file import ConfigFile
-from elf.hosts.hook_wiring import SERVER, is_elf_server
+from elf.hosts.server_files import SERVER, ServerFile, is_elf_server
 from elf.model.errors import ElfError
 
 # Codex starts a server with almost no environment, and the tools must find the hooks' folders.
@@ -23,7 +22,24 @@ _TABLE = re.compile(
 )
 
 
-class ConfigToml(ConfigFile):
+class ConfigToml(ServerFile):
+    def with_server(self, data: bytes | None) -> bytes:
+        data, name = data or b"", self.workspace.shown(self.path)
+        if "elf" in _servers(parse(data, name)):
+            return data
+        fields = {**SERVER, "env_vars": _VARIABLES}
+        lines = [
+            "[mcp_servers.elf]",
+            *(f"{key} = {json.dumps(value)}" for key, value in fields.items()),
+        ]
+        gap = [""] * (0 if not data else 1 if data.endswith(b"\n") else 2)
+        added = data + ("\r\n" if b"\r\n" in data else "\n").join([*gap, *lines, ""]).encode()
+        if not _differ_by_server(data, added, name):
+            raise ElfError(
+                f"{name}: To add a server, write `mcp_servers` as [mcp_servers.NAME] tables."
+            )
+        return added
+
     def _has_items(self, data: bytes | None) -> bool:
         servers = _servers(parse(data or b"", self.workspace.shown(self.path)))
         return is_elf_server(servers.get("elf"))
@@ -40,24 +56,6 @@ def parse(data: bytes, name: str) -> Json:
         return tomllib.loads(data.decode("utf-8-sig"))
     except (ValueError, RecursionError) as error:
         raise ElfError(f"{name}: Not valid TOML: {error}.") from None
-
-
-def with_server(data: bytes, name: str) -> bytes:
-    """Append ELF's table, unless a server is already named `elf`."""
-    if "elf" in _servers(parse(data, name)):
-        return data
-    fields = {**SERVER, "env_vars": _VARIABLES}
-    lines = [
-        "[mcp_servers.elf]",
-        *(f"{key} = {json.dumps(value)}" for key, value in fields.items()),
-    ]
-    gap = [""] * (0 if not data else 1 if data.endswith(b"\n") else 2)
-    added = data + ("\r\n" if b"\r\n" in data else "\n").join([*gap, *lines, ""]).encode()
-    if not _differ_by_server(data, added, name):
-        raise ElfError(
-            f"{name}: To add a server, write `mcp_servers` as [mcp_servers.NAME] tables."
-        )
-    return added
 
 
 def _differ_by_server(without: bytes, with_elf: bytes, name: str) -> bool:

@@ -7,9 +7,9 @@ from pathlib import Path
 from elf.hosts.base import Json
 from elf.hosts.codex import config_toml
 from elf.hosts.codex.config import FOLDER, own_folder
-from elf.hosts.config_file import ConfigFile
 from elf.hosts.diagnosis import Diagnosis
 from elf.hosts.hook_wiring import HookWiring
+from elf.hosts.server_files import ServerFile
 from elf.hosts.wiring import WiredFile
 from elf.model.errors import ElfError
 from elf.workspace.project import Workspace
@@ -39,12 +39,9 @@ class CodexWiring(HookWiring):
     def server_path(self, root: Path, *, is_global: bool) -> Path:
         return (own_folder() if is_global else root / FOLDER) / "config.toml"
 
-    def server_file(self, workspace: Workspace, *, is_global: bool) -> ConfigFile:
+    def server_file(self, workspace: Workspace, *, is_global: bool) -> ServerFile:
         path = self.server_path(workspace.root, is_global=is_global)
         return config_toml.ConfigToml(workspace, path)
-
-    def with_server(self, file: ConfigFile, data: bytes | None) -> bytes:
-        return config_toml.with_server(data or b"", file.workspace.shown(file.path))
 
     def off_switch(self, configs: Mapping[str, bytes]) -> str | None:
         switch = None
