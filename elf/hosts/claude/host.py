@@ -38,9 +38,7 @@ _TOOLS = {
     "Read": "read",
     "Write": "write",
 }
-# In the other permission modes a hook's `ask` may be answered without the person.
-_MODES_THAT_ASK = ("default", "acceptEdits", "plan")
-_UNTYPED_SOURCES = ("system", "loop_wakeup", "schedule_wakeup", "poll_event")
+_PERSONS_SOURCES = (None, "user", "sdk")  # the others are notifications and wake-ups
 _EXIT_CODE = re.compile(r"(?:Error: )?(?:Exit|Command exited with non-zero status) code (-?\d+)\s*")
 
 
@@ -50,7 +48,8 @@ class ClaudeCode(HookHost):
     tools = _TOOLS
 
     def capabilities_in(self, payload: Json) -> tuple[str, ...]:
-        can_ask = payload.get("permission_mode") in _MODES_THAT_ASK
+        # In the other permission modes, a hook's `ask` has been reported to run without a dialog.
+        can_ask = payload.get("permission_mode") == "default"
         is_tool = payload["hook_event_name"] == "PreToolUse"
         return ("ask", "finish") if can_ask and is_tool else ("finish",)
 
@@ -60,7 +59,7 @@ class ClaudeCode(HookHost):
     def prompt_fields(self, payload: Json) -> Json:
         fields = super().prompt_fields(payload)
         is_notification = fields["text"].startswith("<task-notification>")
-        if is_notification or payload.get("source") in _UNTYPED_SOURCES:
+        if is_notification or payload.get("source") not in _PERSONS_SOURCES:
             fields["source"] = "system"
         return fields
 
