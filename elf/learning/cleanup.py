@@ -18,6 +18,7 @@ DAY = 86_400
 MAX_JOURNAL_BYTES = 512 * 1024 * 1024
 _BATCH = 500  # in one transaction, which other writers must wait for
 _ABANDONED_DAYS = 365
+_LONG_GAP_DAYS = 4  # more than a weekend
 
 
 @dataclass(frozen=True)
@@ -30,9 +31,14 @@ class Cleanup:
 
 
 def clean_up(
-    workspace: Workspace, journal: Journal, settings: Settings, *, dry_run: bool = False
+    workspace: Workspace,
+    journal: Journal,
+    settings: Settings,
+    *,
+    dry_run: bool = False,
+    as_of: float | None = None,
 ) -> Cleanup:
-    upkeep, now = Upkeep(journal), time.time()
+    upkeep, now = Upkeep(journal), time.time() if as_of is None else as_of
     cutoff = now - settings.retention_days * DAY
     # Each project has its own retention, so this one's must not decide for the others.
     cutoffs = dict.fromkeys(
@@ -58,10 +64,12 @@ def clean_up(
 
 
 def clean_up_daily(workspace: Workspace, journal: Journal, settings: Settings) -> None:
-    upkeep, name = Upkeep(journal), f"cleaned {workspace.key}"
-    if abs(time.time() - upkeep.mark(name)) >= DAY:
-        clean_up(workspace, journal, settings)
-        upkeep.set_mark(name, time.time())
+    """Once a day, remove what has expired. After a long gap, wait a day for the clock to agree."""
+    upkeep, name, now = Upkeep(journal), f"cleaned {workspace.key}", time.time()
+    if abs(now - (last := upkeep.mark(name))) >= DAY:
+        is_doubtful = now - last > _LONG_GAP_DAYS * DAY
+        clean_up(workspace, journal, settings, as_of=last if is_doubtful else now)
+        upkeep.set_mark(name, now)
 
 
 def enforce_size_cap(journal: Journal, project: str, batches: int = 1000) -> None:

@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from elf.learning.capture import log
@@ -17,6 +18,7 @@ from elf.model.settings import Settings
 from elf.policy import globs
 from elf.store.journal import Journal
 from elf.store.learnings import Learnings
+from elf.store.observations import Observations
 from elf.store.usage import Usage
 from elf.workspace.project import Workspace
 
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
     from elf.recall.ranking import Recall
 
 _TALLY_SECONDS = 1  # within a burst, a latency alone is not worth a transaction
+_LONG_HINT = 300  # characters
 _CHORE_BATCHES = 2  # the next event may have to wait for a round of chores
 
 
@@ -71,25 +74,53 @@ class Learner:
 
     def repeat_of(self, result: Result) -> Repeat | None:
         """Look up a failure's best known fix. Return None for any other result."""
-        from elf.learning.fixes.tracking import best_fix
+        from elf.learning.fixes.known import ranked_ways, second_way
+        from elf.learning.fixes.steps import command_key
+        from elf.learning.fixes.tracking import FixFinder
 
-        if (failure := result.failure) is None:
+        if (failure := result.failure) is None or not (result.is_lesson or failure.signature):
             return None
-        fix, hints = best_fix(self._learnings, failure), []
-        # A fix that was credited in advance has just been tried, and this failure disproves it.
-        attempts = self._learnings.attempts(result.seen.session)
-        disproved = {attempt.credited for attempt in attempts if attempt.failure == failure.id}
-        if fix and fix.id not in disproved and not self._is_advice_now(fix):
-            same = "command" if fix.command_key == failure.command_key else "error"
-            hints.append(_item(fix, kind="fix", reason=f"the same {same} came up before"))
-        known = {fix.id, fix.entry} - {""} if fix else set()
-        return Repeat(hints, known if self._learnings.get([failure.id]) else None)
+        self._rekey()
+        fixes = self._learnings.fixes_for(failure.error_key)
+        # Telling the agent to run what has just failed would send it in a circle.
+        finder = FixFinder(self._learnings, result.portable)
+        in_vain = {fix.corrected for fix in finder.disproved_by(failure)} if fixes else set()
+        tried = command_key(failure.command)
+        usable = (f for f in fixes if f.corrected not in in_vain and command_key(f.fix) != tried)
+        ways = ranked_ways(usable, failure.command)
+        if not ways:
+            is_known = self._learnings.get([failure.id])
+            return Repeat([], set() if is_known else None) if result.is_lesson else None
+        hint = _hint(ways[0], second_way(ways), failure.id)
+        entries = {fix.entry for fix in ways[0]} - {""}
+        hints = [] if any(map(self._is_advice, entries)) else [hint]
+        return Repeat(hints, {hint.id, *entries})
 
     def observe_result(
         self, result: Result, repeat: Repeat | None, sent: Sequence[Item], settings: Settings
     ) -> None:
         """Record a finished call. A repeated failure counts against the items sent with it."""
+        result = result._replace(is_lesson=result.is_lesson or repeat is not None)
         self._observer(settings, result.seen.host).result(result, _blamed(repeat, sent))
+
+    def for_prompt(self, message: Message, settings: Settings) -> list[Item]:
+        """Return the fixes of errors that a prompt quotes, and a new session's standing lessons."""
+        from elf.learning.capture.excerpts import without_own_blocks
+        from elf.learning.fixes.known import quoted_fixes
+        from elf.learning.fixes.standing import standing_lessons
+
+        self._rekey()
+        quoted = quoted_fixes(self._learnings, without_own_blocks(message.text))
+        items = [replace(_hint(way), reason="the prompt quotes its error") for way in quoted]
+        observations = Observations(self._journal, self._workspace.key)
+        if settings.capture and not observations.last_time(message.session, "user_message"):
+            reason = "it failed in several sessions, and has not worked since"
+            items += [
+                Item(id=fix.id, kind="lesson", origin=PRIVATE, text=text, reason=reason)
+                for fix, text in standing_lessons(self._learnings)
+                if not self._is_rewrite(fix.entry)
+            ]
+        return [item for item in items if item.id not in settings.disable]
 
     def observe_reply(
         self,
@@ -119,21 +150,42 @@ class Learner:
         buckets, self._untallied = self._untallied, []
         self._usage.tally(time.time(), Counter(buckets))
 
-    def save(self, text: str, type: str = "semantic", tags: Iterable[str] = ()) -> str | None:
+    def save(
+        self, text: str, type: str = "semantic", tags: Iterable[str] = (), cues: Iterable[str] = ()
+    ) -> str | None:
         """Keep a private memory. Return its id, or None when none of it may be kept."""
         from elf.learning.lessons import Lessons
 
         with self._journal.transaction():
-            memory = Lessons(self._learnings, "agent").memory(text, type or "semantic", tags)
+            lessons = Lessons(self._learnings, "agent")
+            memory = lessons.memory(text, type or "semantic", tags, cues=cues)
             self.refresh()
         return memory.id if memory else None
 
-    def recall(self, embedder: "Embedder | None") -> "Recall":
-        """Open the index of this project's private memories and learnings."""
-        from elf.learning.search import learned_corpus
-        from elf.recall.opening import open_recall
+    def uncued(self, limit: int) -> list[Item]:
+        """Return the latest private memories and corrections that have no cues."""
+        return list(map(_item, self._learnings.uncued(limit)))
 
-        return open_recall(learned_corpus(self._journal), embedder, self._learnings.project)
+    def add_cues(self, id: str, cues: Iterable[str]) -> bool:
+        """Add cues to a private learning. Return whether there is one with this id."""
+        from elf.learning.lessons import Lessons
+
+        with self._journal.transaction():
+            is_known = Lessons(self._learnings, "agent").add_cues(id, cues)
+            self.refresh()
+        return is_known
+
+    def recall(self, embedder: "Embedder | None") -> "Recall":
+        """Open the index of this project's private memories and corrections."""
+        from elf.learning.search import open_memories
+
+        return open_memories(self._learnings, embedder)
+
+    def recall_failures(self, embedder: "Embedder | None") -> "Recall":
+        """Open the index of its failures and fixes, which only a search may rank."""
+        from elf.learning.search import open_failures
+
+        return open_failures(self._learnings, embedder)
 
     def refresh(self) -> None:
         """Index what tool events have just taught."""
@@ -192,6 +244,7 @@ class Learner:
         from elf.learning.search import index_learnings, index_observations
         from elf.store.upkeep import Upkeep
 
+        self._rekey()
         index_learnings(self._learnings, _CHORE_BATCHES)
         index_observations(self._journal, _CHORE_BATCHES)
         clean_up_daily(self._workspace, self._journal, settings)
@@ -206,10 +259,33 @@ class Learner:
     def _observer(self, settings: Settings, host: str) -> Observer:
         return Observer(self._workspace, self._learnings, settings, host)
 
-    def _is_advice_now(self, fix: Learning) -> bool:
-        """Return whether the fix was accepted as a heuristic that this work tree has."""
-        file = self._workspace.entries / f"{fix.entry}.yaml"
-        return Kind.of_name(fix.entry) is Kind.HEURISTIC and file.exists()
+    def _rekey(self) -> None:
+        from elf.learning.lessons import Lessons
+
+        Lessons(self._learnings, "").rekey()
+
+    def _is_advice(self, entry: str) -> bool:
+        return self._has_entry(entry, Kind.HEURISTIC)
+
+    def _is_rewrite(self, entry: str) -> bool:
+        return self._has_entry(entry, Kind.REWRITE)
+
+    def _has_entry(self, entry: str, kind: Kind) -> bool:
+        """Return whether a fix was accepted as an entry of this kind that this work tree has."""
+        return Kind.of_name(entry) is kind and (self._workspace.entries / f"{entry}.yaml").exists()
+
+
+def _hint(way: Sequence[Learning], other: Learning | None = None, failure: str = "") -> Item:
+    """Return the plainest example of a way, or the one for this very failure."""
+    from elf.learning.fixes.known import in_general
+
+    fix = min(way, key=lambda each: (each.failure != failure, len(each.text), each.first_at))
+    worked, failed = sum(each.count for each in way), sum(each.failed for each in way)
+    text = fix.text + (f"\nSo did: `{other.fix}`" if other else "")
+    if len(text) > _LONG_HINT:  # its arguments say nothing of this call
+        text = min(text, in_general(fix, other), key=len)
+    tallied = replace(fix, text=text, count=worked, failed=failed)
+    return _item(tallied, kind="fix", reason="the same error came up before")
 
 
 def _blamed(repeat: Repeat | None, sent: Sequence[Item]) -> set[str]:

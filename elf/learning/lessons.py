@@ -3,13 +3,16 @@
 import hashlib
 import time
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, get_args
 
-from elf.learning.capture.corrections import wording
+from elf.learning.capture.corrections import term_of, wording
 from elf.learning.capture.excerpts import without_own_blocks
 from elf.learning.duplicates import fact_key
-from elf.learning.fixes.steps import command_key, program_of
-from elf.learning.fixes.symptoms import error_key, headline, is_distinctive
+from elf.learning.fixes.blame import failed_steps
+from elf.learning.fixes.steps import command_key
+from elf.learning.fixes.symptoms import headline, normalised, refuses_a_word, signature
+from elf.learning.fixes.ways import Way, way_of
 from elf.model.entries import PRIVATE, MemoryType
 from elf.model.errors import UsageError
 from elf.model.learnings import KINDS, Learning, LearningKind
@@ -19,6 +22,7 @@ from elf.store.learnings import Learnings
 
 LONGEST_TEXT = 4000
 _LONGEST_LABEL = 200
+_REKEYED_AT_ONCE = 100
 _FOLDERS = dict(zip(KINDS, ("failures", "successes", "corrections", "memories"), strict=True))
 
 
@@ -45,25 +49,27 @@ class Lessons:
         """Build a failure without storing it, so that its fixes can be looked up first."""
         command, error = _clean(command), _clean(error)
         line, called = headline(error), command_key(command)
-        signature = error_key(line, program_of(command))
+        identity, culprits = _identity(tool, command, error), failed_steps(command, error)
+        shown = culprits[0].written if tool == "bash" and len(culprits) == 1 else command
         status = f" (exit {exit_code})" if exit_code else ""
         place = "" if cwd in ("", ".") else f" in {cwd}"
         return self._build(
             "failure",
-            f"{called}\n{signature}",
-            f"`{command}` failed{status}{place}" + (f": {line}" if line else " with no output."),
+            f"{called}\n{identity['error_key']}",
+            f"`{_short(shown)}` failed{status}{place}"
+            + (f": {line}" if line else " with no output."),
             tool=tool,
             command=command,
             cwd=cwd,
             exit_code=exit_code,
             error=error,
             command_key=_digest(called),
-            error_key=_digest(signature) if is_distinctive(signature) else "",
+            **identity,
         )
 
     def fix(self, failure: Learning, command: str) -> Learning:
         command = _clean(command)
-        shared = ("tool", "command", "cwd", "exit_code", "error", "command_key", "error_key")
+        shared = ("tool", "command", "cwd", "exit_code", "error", "command_key")
         return self._record(
             "success",
             f"{failure.id}\n{command_key(command)}",
@@ -71,7 +77,18 @@ class Lessons:
             failure=failure.id,
             fix=command,
             **{name: getattr(failure, name) for name in shared},
+            **_identity(failure.tool, failure.command, failure.error),
+            **_generalised(failure, command),
         )
+
+    def rekey(self, limit: int = _REKEYED_AT_ONCE) -> None:
+        """Work out the keys of some failures and fixes that an older ELF stored."""
+        if old := self._learnings.unkeyed(limit):
+            with self._learnings.journal.transaction():
+                for each in old:
+                    fields = _identity(each.tool, each.command, each.error)
+                    fields |= _generalised(each, each.fix) if each.fix else {}
+                    self._learnings.rekey(replace(each, **fields))
 
     def note(self, kind: LearningKind, text: str) -> Learning | None:
         """Record a failure or a success that is known only as prose."""
@@ -84,6 +101,7 @@ class Lessons:
         original, corrected, context = _clean(original), _clean(corrected), _clean(context)
         if not (_has_content(original) and _has_content(corrected)) or original == corrected:
             raise UsageError("A correction needs an original and a different, corrected form.")
+        self._drop_reversed(original)
         return self._record(
             "correction",
             f"{original}\n{corrected}".casefold(),
@@ -109,6 +127,24 @@ class Lessons:
         labels = {"tags": _labels(tags), "paths": _labels(paths), "cues": _labels(cues)}
         return self._record("memory", fact_key(text), text, type=type_, **labels)
 
+    def add_cues(self, id: str, cues: Iterable[str]) -> bool:
+        """Add cues to a learning. Return whether there is one with this id."""
+        if known := self._learnings.get([id]).get(id):
+            self._learnings.add_cues(known, _labels(cues))
+        return known is not None
+
+    def _drop_reversed(self, rejected: str) -> None:
+        """Delete the earlier corrections that recommend what is now rejected."""
+        from elf.learning.cleanup import delete_learnings  # which no tool event needs
+
+        reversed_ = [
+            earlier.id
+            for earlier in self._learnings.recent(["correction"], None)
+            if term_of(earlier.corrected).casefold() == term_of(rejected).casefold()
+            and earlier.last_at <= self._at
+        ]
+        delete_learnings(self._learnings.journal, self._learnings.project, reversed_)
+
     def _record(self, kind: LearningKind, identity: str, text: str, **fields: Any) -> Learning:
         return self._learnings.record(self._build(kind, identity, text, **fields))
 
@@ -125,6 +161,33 @@ class Lessons:
             last_at=self._at,
             **fields,
         )
+
+
+def _identity(tool: str, command: str, error: str) -> dict[str, Any]:
+    """Return the fields by which an error is known again.
+
+    An error that names its own subject is the same from any command. One that is too plain, or a
+    file tool's, is the same only from the same step, and a refused flag only from the same program.
+    """
+    line, culprits = headline(error), failed_steps(command, error) if tool == "bash" else []
+    program = culprits[-1].program if culprits else ""
+    words = signature(line, program) if tool == "bash" else ""
+    if not words:
+        called = [word for step in culprits for word in step.words] or [command]
+        return {"error_key": _digest(f"{called}\n{normalised(line, program)}"), "signature": ""}
+    is_flag = refuses_a_word(line) and " -" in f" {words}"
+    return {"error_key": _digest(f"{words}\n{program if is_flag else ''}"), "signature": words}
+
+
+def _generalised(failure: Learning, fix: str) -> dict[str, Any]:
+    way = Way("instead", failure.command, fix)
+    if failure.tool == "bash":
+        way = way_of(failure.command, failure.error, fix)
+    return {"type": way.how, "original": way.old, "corrected": way.new}
+
+
+def _short(command: str) -> str:
+    return command if len(command) <= _LONGEST_LABEL else f"{command[:_LONGEST_LABEL]}…"
 
 
 def _clean(text: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from elf.learning import cleanup, search
 from elf.learning.capture import log
-from elf.learning.fixes.symptoms import headline
+from elf.learning.fixes.symptoms import headline, signature
 from elf.learning.lessons import Lessons
 from elf.model.errors import ElfError
 from elf.model.learnings import KINDS, Learning
@@ -116,4 +116,4 @@ def _phrases(learning: Learning) -> list[str]:
     if not learning.command:
         return [learning.text]
     steps = (*learning.fix.split(" && "), learning.fix, learning.command)
-    return [*steps, headline(learning.error) if learning.error_key else ""]
+    return [*steps, headline(learning.error) if signature(headline(learning.error)) else ""]

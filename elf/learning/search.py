@@ -8,7 +8,7 @@ from itertools import count, islice
 from typing import TYPE_CHECKING
 
 from elf.model.hits import Hit
-from elf.model.learnings import Learning, Observation
+from elf.model.learnings import Learning, LearningKind, Observation
 from elf.policy import globs
 from elf.recall.opening import open_recall
 from elf.store import observations
@@ -20,6 +20,7 @@ from elf.store.upkeep import INDEXED_THROUGH, Upkeep
 
 if TYPE_CHECKING:
     from elf.recall.embedder import Embedder
+    from elf.recall.ranking import Recall
 
 _BATCH = 250  # in one transaction, which other writers must wait for
 _MAX_SCANS = 4
@@ -31,6 +32,21 @@ def learned_corpus(journal: Journal) -> Corpus:
 
 def observed_corpus(journal: Journal) -> Corpus:
     return Corpus(journal, "observed")
+
+
+def open_memories(learnings: Learnings, embedder: "Embedder | None") -> "Recall":
+    return open_recall(learned_corpus(learnings.journal), embedder, _partition(learnings, "memory"))
+
+
+def open_failures(learnings: Learnings, embedder: "Embedder | None") -> "Recall":
+    return open_recall(
+        learned_corpus(learnings.journal), embedder, _partition(learnings, "failure")
+    )
+
+
+def _partition(learnings: Learnings, kind: LearningKind) -> str:
+    """Keep failures and fixes apart, since a prompt's ranking must not see them."""
+    return f"{learnings.project} failures" if kind in ("failure", "success") else learnings.project
 
 
 def index_learnings(learnings: Learnings, batches: int | None = None) -> None:
@@ -51,7 +67,11 @@ def _index(learnings: Learnings, changed: Sequence[Learning]) -> None:
     corpus = learned_corpus(learnings.journal)
     corpus.remove(spoken_for)
     corpus.put(
-        IndexedText(each.id, "\n".join((each.text, *each.cues, *each.tags)), learnings.project)
+        IndexedText(
+            each.id,
+            "\n".join((each.text, *each.cues, *each.tags)),
+            _partition(learnings, each.kind),
+        )
         for each in recalled
     )
     learnings.mark_indexed(
@@ -92,8 +112,8 @@ def search_learnings(
     learnings: Learnings, query: str, limit: int, embedder: "Embedder | None" = None
 ) -> list[tuple[Learning, Hit]]:
     index_learnings(learnings)
-    corpus = learned_corpus(learnings.journal)
-    hits = open_recall(corpus, embedder, learnings.project).search(query, limit)
+    both = open_memories(learnings, embedder).including(open_failures(learnings, embedder))
+    hits = both.search(query, limit)
     found = learnings.get(hit.id for hit in hits)
     return [(found[hit.id], hit) for hit in hits if hit.id in found]
 

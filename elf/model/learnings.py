@@ -7,6 +7,9 @@ from typing import Any, Literal, get_args
 LearningKind = Literal["failure", "success", "correction", "memory"]
 KINDS: tuple[LearningKind, ...] = get_args(LearningKind)
 
+# A key of a success's `details`: the output leaves open whether its masked steps succeeded too.
+UNPROVEN = "unproven"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Observation:
@@ -51,18 +54,19 @@ class Learning:
     exit_code: int | None = None
     error: str = ""
     command_key: str = ""
-    error_key: str = ""  # empty when the error is too plain to know again
+    error_key: str = ""  # equal for two failures that one fix should mend
+    signature: str | None = None  # the error's words; "" if too plain, None if not yet worked out
 
     # Successes
     failure: str = ""
     fix: str = ""
     failed: int = 0
 
-    # Corrections
+    # Corrections, and a success in general terms
     original: str = ""
     corrected: str = ""
 
-    # Memories, and a correction's type
+    # Memories, and the type of a correction or of a success (`instead` or `first`)
     type: str = ""
     tags: tuple[str, ...] = ()
     paths: tuple[str, ...] = ()
@@ -89,4 +93,4 @@ class Attempt:
     steps: int = 0  # commands since
     edited: bool = False  # whether a file has been changed since
     remedies: tuple[str, ...] = ()  # those of them that could have removed the cause
-    credited: str = ""  # a fix recorded before the command was tried again
+    credited: str = ""  # always empty, but the released table requires it

@@ -12,9 +12,11 @@ from elf.compiler.parse import parse_entries
 from elf.compiler.schemas import modeline
 from elf.compiler.writer import body_from, default_name
 from elf.learning.drafts.queue import Draft, draft_id, drafts_with, offer_draft
+from elf.learning.fixes.known import ranked_ways
 from elf.learning.search import index_learnings
 from elf.model.entries import PROJECT, Body, Entry, Kind, Rewrite
 from elf.model.errors import ElfError, Problem, UsageError
+from elf.model.learnings import Learning
 from elf.model.text import map_texts
 from elf.privacy.identity import anonymous
 from elf.privacy.invisible import without_invisible
@@ -87,8 +89,30 @@ class Review:
         return entry
 
     def reject(self, draft: Draft) -> None:
-        self._verdicts.decide(draft.id, "rejected")
+        with self._learnings.journal.transaction():
+            for gist in draft.gists:  # the lesson may come to be drafted in other words
+                self._verdicts.decide(f"{Kind.of(draft.body)}-{gist}", "rejected")
         self._learnings.journal.require_on_disk()
+
+    def promote(self, learning: Learning) -> Draft:
+        """Draft a learning now, even if that undoes a rejection. A failure gives its fix."""
+        if ways := ranked_ways(self._learnings.fixes_of([learning.id])):
+            learning = ways[0][0]
+        if learning.entry:
+            raise ElfError(f"{learning.id} has been accepted already, as {learning.entry}.")
+        with self._learnings.journal.transaction():
+            self._verdicts.promote(learning.id)
+            drafts = (*self._with(None), *self.rejected())
+            if not (
+                draft := next((each for each in drafts if learning.id in each.learnings), None)
+            ):
+                raise ElfError(
+                    f"{learning.id} makes no sound entry: it fails as often as it works, goes "
+                    "round a check, or has been accepted in other words. `elf add` writes one."
+                )
+            self._verdicts.withdraw(draft.verdicts_among(self._verdicts.verdicts()))
+        self._learnings.journal.require_on_disk()
+        return draft
 
     def restore(self, id: str) -> None:
         """Undo a rejection, so that the draft waits again."""

@@ -42,11 +42,20 @@ class Drafts:
             sql = f"UPDATE drafts SET state = 'offered', at = ? WHERE {these}"
             connection.execute(sql, (time.time(), *values))
 
+    def promote(self, learning: str) -> None:
+        """Have a learning drafted, however little evidence there is for it."""
+        sql = "REPLACE INTO drafts VALUES (?, ?, 'promoted', '', ?)"
+        self._journal.write(sql, (self._project, learning, time.time()))
+
+    def promoted(self) -> set[str]:
+        sql = "SELECT id FROM drafts WHERE project = ? AND state = 'promoted'"
+        return {id for (id,) in self._journal.read(sql, (self._project,))}
+
     def offered(self) -> dict[str, Any]:
         """Return the body of each offer that is waiting or was rejected."""
         sql = "SELECT id, body FROM drafts WHERE project = ? AND body != '' ORDER BY at"
         return {id: json.loads(body) for id, body in self._journal.read(sql, (self._project,))}
 
     def verdicts(self) -> dict[str, Verdict]:
-        sql = "SELECT id, state FROM drafts WHERE project = ? AND state != 'offered'"
+        sql = "SELECT id, state FROM drafts WHERE project = ? AND state IN ('accepted', 'rejected')"
         return dict(self._journal.read(sql, (self._project,)))

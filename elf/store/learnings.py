@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from elf.model.learnings import Attempt, Learning
+from elf.model.learnings import KINDS, Attempt, Learning
 from elf.store.journal import Journal
 from elf.store.rows import LISTED, Rows, as_json, strings
 
 LEARNED_CORPUS = "learned"
 _ROWS = Rows("learnings", Learning, tags=strings, paths=strings, cues=strings)
 _ATTEMPTS = Rows("attempts", Attempt, edited=bool, remedies=strings)
-_MOST_FIXES = 50  # that one command or one error is looked up by
+_MOST_FIXES = 50  # of one error
+_MOST_COMPARED = 2000  # fixes, with one prompt
 _MOST_LABELS = 12
 
 
@@ -33,8 +34,19 @@ class Learnings:
     def count_failed(self, fix: str) -> None:
         self.journal.write("UPDATE learnings SET failed = failed + 1 WHERE id = ?", (fix,))
 
-    def withdraw_credit(self, fix: str) -> None:
-        self.journal.write("UPDATE learnings SET count = count - 1 WHERE id = ?", (fix,))
+    def unkeyed(self, limit: int) -> list[Learning]:
+        """Return the failures and fixes that an older ELF wrote, the newest fixes first."""
+        where = "signature IS NULL AND command != '' ORDER BY fix != '' DESC, last_at DESC LIMIT ?"
+        return self._select(where, limit)
+
+    def rekey(self, learning: Learning) -> None:
+        """Store the fields that are derived from a learning's command, error and fix."""
+        names = ("error_key", "signature", "type", "original", "corrected")
+        sql = f"UPDATE learnings SET {' = ?, '.join(names)} = ? WHERE id = ?"
+        self.journal.write(sql, (*(getattr(learning, name) for name in names), learning.id))
+
+    def add_cues(self, known: Learning, cues: tuple[str, ...]) -> None:
+        self._add_labels(known, replace(known, cues=cues))
 
     def settle(self, ids: Sequence[str], entry: str) -> None:
         """Record that a person has turned these learnings into `entry`."""
@@ -68,16 +80,38 @@ class Learnings:
         sql = "SELECT kind, count(*) FROM learnings WHERE project = ? GROUP BY kind"
         return dict(self.journal.read(sql, (self.project,)))
 
-    def fixes_for(self, command_key: str, error_key: str) -> list[Learning]:
-        found = {
-            fix.id: fix
-            for column, key in (("command_key", command_key), ("error_key", error_key))
-            if key
-            for fix in self._select(
-                f"{column} = ? AND fix != '' ORDER BY last_at DESC LIMIT ?", key, _MOST_FIXES
+    def uncued(self, limit: int) -> list[Learning]:
+        """Return the newest memories and corrections that have no cues, and are no entry yet."""
+        kinds = "kind IN ('memory', 'correction')"
+        return self._select(
+            f"{kinds} AND cues = '[]' AND entry = '' ORDER BY last_at DESC LIMIT ?", limit
+        )
+
+    def changed_since(self, at: float) -> bool:
+        """Return whether anything but a failure with no fix has been learned or met again."""
+        return bool(
+            self.journal.value(
+                f"SELECT 1 FROM learnings AS new WHERE project = ?1 AND kind IN {LISTED}"
+                " AND last_at > ? AND (kind != 'failure' OR EXISTS (SELECT 1 FROM learnings"
+                " WHERE project = ?1 AND error_key = new.error_key AND fix != '')) LIMIT 1",
+                (self.project, as_json(KINDS), at),
             )
-        }
-        return list(found.values())
+        )
+
+    def fixes_for(self, error_key: str) -> list[Learning]:
+        """Return the latest fixes of an error, newest first."""
+        where = "error_key = ? AND fix != '' ORDER BY last_at DESC LIMIT ?"
+        return self._select(where, error_key, _MOST_FIXES)
+
+    def errors_quoted_in(self, words: str) -> list[str]:
+        """Return the keys of the recently solved errors whose signature is part of `words`."""
+        rows = self.journal.read(
+            "SELECT DISTINCT error_key FROM (SELECT error_key, signature FROM learnings"
+            " WHERE project = ? AND kind = 'success' ORDER BY last_at DESC LIMIT ?)"
+            " WHERE signature != '' AND instr(?, ' ' || signature || ' ')",
+            (self.project, _MOST_COMPARED, f" {words} "),
+        )
+        return [key for (key,) in rows]
 
     def fixes_of(self, failures: Sequence[str]) -> list[Learning]:
         where = f"WHERE failure IN {LISTED} AND fix != ''"

@@ -1,7 +1,9 @@
 """The log of what happened in a project's sessions."""
 
 import json
+import re
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from elf.model.learnings import Observation
 from elf.store.journal import Journal
@@ -14,6 +16,17 @@ _SEARCHABLE = (
     " ELSE trim(text || ' ' || error || ' ' || trim(paths, '[]')) END AS words, project"
     " FROM observations"
 )
+_MOST_SIGHTINGS = 2000
+_MOST_SUCCESSES = 200
+
+
+class Sighting(NamedTuple):
+    """One time that a failure was met."""
+
+    number: int  # of the observation
+    session: str  # a subagent's counts as its parent's
+    error_key: str
+    command: str
 
 
 class Observations:
@@ -69,6 +82,30 @@ class Observations:
             " AND type IN ('tool_call_start', 'tool_call_end', 'block')"
             " GROUP BY text, cwd ORDER BY max(at) DESC LIMIT ?",
             (self._project, limit),
+        )
+
+    def solved_failures(self) -> list[Sighting]:
+        """Return the latest sightings of the errors that have a fix, newest first."""
+        rows = self._journal.read(
+            "SELECT seen.id, coalesce(nullif(parent, ''), session), error_key, seen.text FROM"
+            " (SELECT id, parent, session, text, learning FROM observations"
+            "  WHERE project = ?1 AND learning != '' ORDER BY id DESC LIMIT ?2) AS seen"
+            " CROSS JOIN learnings AS failure ON failure.id = learning AND kind = 'failure'"
+            " WHERE EXISTS (SELECT 1 FROM learnings INDEXED BY fixes_by_error"
+            "  WHERE project = ?1 AND error_key = failure.error_key AND fix != '')"
+            " ORDER BY seen.id DESC",
+            (self._project, _MOST_SIGHTINGS),
+        )
+        return [Sighting(*row) for row in rows]
+
+    def successes_with(self, words: Sequence[str], after: int) -> list[Observation]:
+        """Return one of each successful command after a number that holds these words in order."""
+        pattern = "*".join(re.sub(r"[*?[]", r"[\g<0>]", word) for word in ("", *words, ""))
+        return _ROWS.select(
+            self._journal,
+            "NOT INDEXED WHERE id > ? AND project = ? AND success AND text GLOB ?"
+            " GROUP BY text, details ORDER BY length(text) LIMIT ?",
+            (after, self._project, pattern, _MOST_SUCCESSES),
         )
 
     def by_number(self, numbers: Iterable[int]) -> dict[int, Observation]:

@@ -1,10 +1,14 @@
 """Counts for the metrics: of events by day, and of each item's use."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from datetime import date
 from typing import NamedTuple
 
 from elf.store.journal import Journal
+
+# Before an item's id, these name its daily tallies.
+USED, UNHEEDED = "used/", "unheeded/"
 
 
 class Use(NamedTuple):
@@ -27,18 +31,22 @@ class Usage:
         )
 
     def count_uses(self, at: float, items: Iterable[str]) -> None:
+        counts = Counter(items)
         self._write_each(
-            "INSERT INTO uses VALUES (?1, ?2, 1, 0, ?3)"
-            " ON CONFLICT (project, item) DO UPDATE SET count = count + 1, last_at = ?3",
-            [(item, at) for item in items],
+            "INSERT INTO uses VALUES (?1, ?2, ?3, 0, ?4)"
+            " ON CONFLICT (project, item) DO UPDATE SET count = count + ?3, last_at = ?4",
+            [(item, count, at) for item, count in counts.items()],
         )
+        self.tally(at, {USED + item: count for item, count in counts.items()})
 
-    def count_repeat_failure(self, items: Iterable[str]) -> None:
+    def count_repeat_failure(self, at: float, items: Iterable[str]) -> None:
+        blamed = set(items)
         self._write_each(
             "INSERT INTO uses VALUES (?, ?, 0, 1, NULL)"
             " ON CONFLICT (project, item) DO UPDATE SET repeat_failures = repeat_failures + 1",
-            [(item,) for item in items],
+            [(item,) for item in blamed],
         )
+        self.tally(at, {UNHEEDED + item: 1 for item in blamed})
 
     def tallies(self, since: date) -> list[tuple[str, str, int]]:
         """Return the day, name and count of each tally from `since` on."""

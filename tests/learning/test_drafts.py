@@ -41,7 +41,6 @@ REWRITES = [
 ADVICE = [
     ("npm ci", "npm error ERESOLVE could not resolve (a+b) [x]", "npm ci --legacy-peer-deps"),
     ("git checkout master", "error: pathspec 'master' did not match", "git checkout main"),
-    ("cat READNE.md", "cat: READNE.md: No such file or directory", "cat README.md"),
     ("./build.sh", "", "./build.sh --quiet"),
     ("vite", MISSING("vite"), "cd web && npx vite"),
     ("npm publish --token abc123x", USE_PNPM, "pnpm publish --token abc123x"),
@@ -141,7 +140,8 @@ def test_a_memory_met_again_becomes_a_draft_and_then_only_the_yaml_is_recalled(
 def test_an_accepted_file_names_no_home_host_or_secret(agent, project, home, monkeypatch):
     monkeypatch.setattr(socket, "gethostname", lambda: "anvil7.example.invalid")
     command = f"{home}/bin/sync --to me@anvil7:/home/me/x --via db.corp.internal --token abc123x"
-    agent.learns_twice(command, "anvil7: cannot open C:\\Users\\me\\a", f"{command} --force")
+    agent.learns_twice(command, "anvil7: cannot open C:\\Users\\me\\a", f"{command} --retry")
+    project.elf("learn", "promote", agent.learned("success")[0].id)
     _, text = accept_only(project)
     private = (str(home), "anvil7", "/home/me", "Users", "corp.internal", "abc123x")
     assert [part for part in private if part in text] == []

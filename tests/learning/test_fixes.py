@@ -159,10 +159,23 @@ def test_what_made_the_same_command_work_is_the_fix(agent, failed, error, remedy
     ]
 
 
-def test_installing_what_the_error_names_counts_until_it_proves_useless(agent):
+def test_an_install_counts_only_once_the_command_gets_further(agent):
     agent.fails("python app.py", NO_YAML)
     agent.works("pip install yaml")
-    assert agent.fixes() == ["pip install yaml && python app.py"]
+    assert agent.fixes() == []
+    assert agent.fails("python app.py", NO_YAML) == []
+    agent.works("pip install pyyaml")
+    agent.fails("python app.py", "KeyError: 'DATABASE_URL'")
+    assert agent.fixes() == ["pip install pyyaml && python app.py"]
+
+
+def test_a_remedy_that_has_just_been_tried_in_vain_is_not_offered(agent):
+    agent.fails("python app.py", NO_YAML)
+    agent.works("pip install pyyaml")
+    agent.works("python app.py")
+    agent.new_session()
+    assert agent.fails("python app.py", NO_YAML)
+    agent.works("pip install pyyaml")
     assert agent.fails("python app.py", NO_YAML) == []
     assert agent.learned("success")[0].failed == 1
 
@@ -219,7 +232,7 @@ def test_a_remedy_counts_however_its_own_output_was_cut(agent):
     agent.fails("npm test", "Error: Cannot find module 'vite'")
     agent.works("npm install 2>&1 | head -2", "added 9 packages\naudited 9\n")
     agent.works("npm test")
-    assert agent.fixes() == ["npm install 2>&1 | head -2 && npm test"]
+    assert agent.fixes() == ["npm install && npm test"]
 
 
 def test_another_folder_is_part_of_the_fix(agent):
@@ -275,7 +288,7 @@ def test_a_fix_gains_rank_when_it_works_and_loses_it_when_it_fails(agent):
         agent.new_session()
         hints = agent.fails("npm install", USE_PNPM)
         result(command, "Error: it said something else")
-        return [hint.text.rpartition(": ")[2] for hint in hints]
+        return [hint.text.splitlines()[1].rpartition(": ")[2] for hint in hints]
 
     assert hinted_then(agent.works, "yarn install") == []
     assert hinted_then(agent.works, "yarn install") == ["`yarn install`"]

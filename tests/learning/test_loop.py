@@ -44,14 +44,16 @@ def test_a_fix_is_shown_once_then_drafted_accepted_and_in_force(project):
     assert "pnpm add zod" in server.ask("after_tool", **call, exit=0)["context"]
 
 
-def test_learnings_are_recalled_and_searched_with_their_kind(project):
+def test_a_failure_is_searchable_but_recalled_only_if_it_is_quoted_and_has_a_fix(project):
     server = project.serve()
     teach(server)
     bash(server, "terraform plan", 1, "Error: the state bucket is locked")
     found = server.ask("search", query="terraform state bucket")["items"]
     assert [item["kind"] for item in found] == ["failure"]
-    recalled = server.ask("prompt", "s2", text="npm install left-pad says to use pnpm")
-    assert [item["kind"] for item in recalled["items"]] == ["success"]
+    for text in ("npm install left-pad says to use pnpm", "Error: the state bucket is locked"):
+        assert server.ask("prompt", "s2", text=text)["items"] == []
+    recalled = server.ask("prompt", "s2", text=f"It says `{ERROR}` and stops")
+    assert [item["kind"] for item in recalled["items"]] == ["fix"]
 
 
 def test_observations_are_searched_but_never_injected(project):

@@ -5,10 +5,12 @@ import click
 from elf.cli.journal import pass_journal, settings_of
 from elf.cli.options import count_option, json_option, project_option
 from elf.cli.output import print_json, say
-from elf.learning.capture.log import timestamp
+from elf.learning.capture.log import local_time
 from elf.learning.library import Library, to_json
 from elf.model.learnings import KINDS, Learning
+from elf.review.accept import Review, draft_json
 from elf.store.journal import Journal
+from elf.syntax.yaml.writer import to_yaml
 from elf.workspace.project import Workspace
 
 _SHOWN = 20
@@ -97,6 +99,25 @@ def correction(
 
 
 @command.command()
+@click.argument("id")
+@json_option
+@pass_journal
+def promote(workspace: Workspace, journal: Journal, id: str, as_json: bool) -> None:
+    """Make a draft of a learning, for `elf review`.
+
+    \b
+    Example:
+      elf learn promote private:memories/3f9a1c0b7d2e
+    """
+    draft = Review(workspace, journal).promote(_library(workspace, journal).find(id))
+    if as_json:
+        print_json(draft_json(draft))
+    else:
+        say(to_yaml(draft.body))
+        say(f"Drafted. `elf review --accept {draft.id}` writes it for the team.")
+
+
+@command.command()
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
 @json_option
 @pass_journal
@@ -125,7 +146,7 @@ def _show(learnings: Sequence[Learning], as_json: bool, if_none: str) -> None:
         print_json([to_json(learning) for learning in learnings])
         return
     for each in learnings:
-        facts = [each.kind, f"{each.count}x", timestamp(each.last_at)[:10]]
+        facts = [each.kind, f"{each.count}x", local_time(each.last_at)[:10]]
         facts += [f"failed {each.failed}x"] if each.failed else []
         facts += [f"now {each.entry}"] if each.entry else []
         say(f"{each.id}  {', '.join(facts)}", bold=True)

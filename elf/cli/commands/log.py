@@ -1,12 +1,11 @@
 import json
-from datetime import datetime
 
 import click
 
 from elf.cli.journal import pass_journal
 from elf.cli.options import count_option
 from elf.cli.output import say
-from elf.learning.capture.log import summary, to_line
+from elf.learning.capture.log import local_time, summary, to_line
 from elf.store.journal import Journal
 from elf.store.observations import Observations
 from elf.workspace.project import Workspace
@@ -35,7 +34,7 @@ def command(
         if as_json:
             click.echo(json.dumps(to_line(seen)))
         else:
-            when = f"{datetime.fromtimestamp(seen.at):%Y-%m-%d %H:%M:%S}"
+            when = local_time(seen.at)
             say(f"{when}  {seen.session[-8:]}  " + summary(seen).replace("\n", "\n    "))
     if not observations and not as_json:
         say("Nothing has been observed yet.")

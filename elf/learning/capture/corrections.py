@@ -10,6 +10,7 @@ from functools import partial
 from typing import NamedTuple
 
 from elf.learning.fixes import programs
+from elf.model.events import Message
 
 _CUES = ("instead", "not", "n't", "n’t", "never", "rather", "stop", "prefer", "dont")
 _LONGEST_MESSAGE = 600  # read from its start; what follows is mostly pasted
@@ -52,7 +53,28 @@ _VAGUE = (
     r"(?:th(?:is|at|ese|ose)|it|them|one|mine|yours|what\w*|any\w*|some\w*|really|yet|now|sure"
     r"|quite|i|you|we|he|she|they|there|to|if|so|too|at|just|only|all|your|my|more|less)\b(?![-.]\w)"
 )
-_VERB = r"\b(?:is|are|was|were|does|do|did|will|would|should|can|could|has|have|but|or|if)\b"
+_VERB = (
+    r"\b(?:is|are|was|were|does|do|did|will|would|should|can|could|has|have|but|or|if|not"
+    r"|instead|rather)\b"
+)
+_POINTER = (
+    r"\b(?:ones?|other|first|second|third|last|former|latter|previous|same|above|below|left|right"
+    r"|option \w|red|green|blue|yellow|gr[ae]y|black|white)$|^\W?\d[\d.]*\w{0,3}$|^\w$"
+)
+_LASTING = (
+    r"\b(?:always|never|from now on|going forward|in (?:the )?future"
+    r"|(?:in|for|on) this (?:repo|repository|project|codebase|team))\b"
+)
+# A sentence that plainly states a lasting rule, or asks for something to be remembered.
+_STANDING = (
+    r"^(?:(?:please|and|also|but|so|no|ok),? )*(?:(?:you|we) (?:should |must )?)?"
+    r"(?:(?:always|never)(?! mind| seen| \w+ed\b) \w+ |remember(?:[:,]| that| this| we| to always))"
+    r"|\b(?:from now on|going forward|for future (?:sessions|reference)|(?:do not|don't) ever)\b"
+    r"|\b(?:add|save|document|record|note|write|put|capture) "
+    r"(?:.{0,40}\b(?:a|as|this|that|the|these) (?:learning|lesson)s?\b(?! rate)"
+    r"|(?:this|that|it|these|a (?:rule|note))(?: \w+)? (?:to|in) (?:your |the )?"
+    r"(?:memory\b(?! \w)|(?:agents|claude|gemini)\.md))"
+)
 _PHRASE = r"^(?:an?|the|our) \w|`"
 _SENTENCE = r"^(?:always|never|do not|don['’]?t|i|we|you) |^[\w -]+ (?:an?|the|is|are) \w"
 
@@ -67,6 +89,21 @@ def find_correction(message: str) -> Correction | None:
     if not any(cue in text.lower() for cue in _CUES):
         return None
     return next(filter(None, map(_read, _openings(text))), None)
+
+
+def is_a_persons(message: Message) -> bool:
+    """Return whether a person typed the prompt, and not a parent agent or the host."""
+    return message.source == "user" and not message.parent
+
+
+def states_a_rule(message: str) -> bool:
+    """Return whether a message plainly states a lasting rule, or asks to remember something."""
+    sentences = (
+        re.match(r".*?(?:[.!?](?=\s|$)|$)", text) for text in _openings(message[:_LONGEST_MESSAGE])
+    )
+    stated = (found[0] for found in sentences if found and not re.search(_PASSING, found[0], re.I))
+    is_question = re.compile(r"(?i)^(?!(?:can|could|would) you ).*\?$").match
+    return any(re.search(_STANDING, each, re.I) and not is_question(each) for each in stated)
 
 
 def term_of(side: str) -> str:
@@ -93,7 +130,6 @@ def _openings(text: str) -> Iterator[str]:
 
 
 def _read(text: str) -> Correction | None:
-    objects = re.match(rf"{_OBJECTION}\b(?! (?:problem|worries|need|rush|idea))", text, re.I)
     has_paused = re.match(rf"{_OBJECTION}(?:[,.:!]| ?[—–-])|i (?:said|meant) ", text, re.I)
     for form in (*_FORMS, *(_BARE_FORMS if has_paused else ())):
         if not (found := re.match(_LEAD + form + _END, text, re.I)):
@@ -101,7 +137,7 @@ def _read(text: str) -> Correction | None:
         sentence = re.match(r".*?(?:[.!?](?=\s|$)|$)", text[found.end("new") :])
         if (sentence and sentence[0].endswith("?")) or re.search(_PASSING, text, re.I):
             return None
-        is_firm = bool(objects or re.search(r"(?i)\b(?:always|never)\b", found[0]))
+        is_firm = bool(re.search(_LASTING, found[0], re.I))
         old, new = found["old"], found["new"]
         names = partial(_names_a_thing, is_firm=is_firm) if form in _FORMS else _is_technical
         if names(old) and names(new):
@@ -117,7 +153,8 @@ def _is_technical(term: str) -> bool:
 def _names_a_thing(term: str, is_firm: bool) -> bool:
     if term.startswith(("`", '"')) or term in programs.FAMILIES:  # `just` is a program too
         return True
-    # "Use a map instead of a list" is mostly about the task at hand.
-    if re.match(r"(?i)(?:an?|the) ", term) and not is_firm:
+    # "Use a map instead of a list" and "use dark blue, not red" are about the task at hand.
+    if " " in term and not (is_firm or _is_technical(term)):
         return False
-    return not (re.match(_VAGUE, term, re.I) or re.search(_VERB, term, re.I))
+    is_pointer = re.match(_VAGUE, term, re.I) or re.search(_POINTER, term, re.I)
+    return not (is_pointer or re.search(_VERB, term, re.I))

@@ -14,6 +14,7 @@ LEFT_OUT = "…"
 MESSAGE_CHARS = 100
 _COMMAND_CHARS = 2000
 _ERROR_HEAD, _ERROR_TAIL = 600, 900
+_SEARCHED = 4000  # characters at each end of an output, for the line that states the error
 _MAX_PATHS = 20
 
 _OWN_BLOCK = r"(?s)<(elf-[a-z]{1,20})>.*?(?:^[ \t>]*</\1>|\Z)"
@@ -77,6 +78,7 @@ def command_excerpt(command: str) -> str:
 def error_excerpt(call: ToolCall, command: str) -> str:
     """Return a failed call's redacted error. For any tool but the shell, only its first line."""
     from elf.learning.fixes.steps import programs_in, shows_files  # off a guard's path
+    from elf.learning.fixes.symptoms import headline
 
     if call.tool != "bash":
         said = redacted_excerpt(without_own_blocks(call.error).strip(), 300)
@@ -86,13 +88,19 @@ def error_excerpt(call: ToolCall, command: str) -> str:
     if "\x1b" in said:  # a colour code may stand between a secret and its label
         said = re.sub(_TERMINAL_CODE, "", said)
     said = without_echoes(said, of=call.command[:_COMMAND_CHARS])
-    lines = redacted_excerpt(said, _ERROR_HEAD, _ERROR_TAIL).splitlines()
+    lines = redacted_excerpt(said, _SEARCHED, _SEARCHED).splitlines()
     whole = command if len(call.command) <= _COMMAND_CHARS else call.command
     if shows_files(whole):
         lines = _error_lines(lines, programs_in(whole))
     elif "\n@@ " in said:
         lines = [line for line in lines if not re.match(_DIFF_LINE, line)]
-    return re.sub(_TERMINAL_CODE, "", "\n".join(lines)).strip()
+    said = re.sub(_TERMINAL_CODE, "", "\n".join(lines)).strip()
+    if len(said) <= _ERROR_HEAD + _ERROR_TAIL:
+        return said
+    start, end, line = said[:_ERROR_HEAD], said[-_ERROR_TAIL:], headline(said)
+    end = end.partition("\n")[2] or end
+    middle = "" if line in start or line in end else f"{line}\n{LEFT_OUT}\n"
+    return f"{start}{LEFT_OUT}\n{middle}{end}"
 
 
 def _error_lines(lines: list[str], programs: set[str]) -> list[str]:

@@ -2,15 +2,37 @@
 
 import re
 
+from elf.learning.capture.excerpts import without_own_blocks
 from elf.learning.fixes import programs
-from elf.learning.fixes.steps import Step, last_chain, main_steps, steps
-from elf.learning.fixes.symptoms import error_key, is_distinctive, missing_program, reports_error
+from elf.learning.fixes.blame import failed_steps, is_misused
+from elf.learning.fixes.steps import (
+    Step,
+    last_chain,
+    main_steps,
+    may_drop_errors,
+    shows_files,
+    steps,
+)
+from elf.learning.fixes.symptoms import (
+    cannot_be_called,
+    ends_in_error,
+    headline,
+    is_fixable,
+    looks_clean,
+    missing_program,
+    reports_error,
+    signature,
+)
+from elf.learning.fixes.tracking import Proof
 from elf.model.events import ToolCall
+from elf.model.learnings import UNPROVEN, Learning, Observation
 
 OWN_TOOLS = ("elf", "mem_search", "mem_save")
 _STOPPED = (129, 130, 141, 143, -1, -2, -13, -15, 0xC000013A)  # hang-up, Ctrl-C, closed pipe, kill
 _CANNOT_RUN = (126, 127)
 _PYTEST_MISUSED = 4
+_ENDS = 2000  # characters at each end of a success's output that are searched for an error
+_CONFLICT = r"CONFLICT \(|could not apply|[Uu]nmerged (?:files|paths)|needs merge"
 
 # The patterns are for text in lower case.
 _CUT_SHORT = (
@@ -23,6 +45,7 @@ _TESTS_RAN = (
     r"\d failed(?:, \d+ \w+| in \d| \| \d| \(\d)|\d passed, \d+ failed|\d failing$|^\s*--- fail: "
     r"|^failed \S+(?:::|\.py\b)|^failed \((?:failures|errors)=|test result: failed|^not ok \d"
     r"|\d examples?, \d+ failures?|^tests?:? +\d+ failed|tests run: \d|\d tests? completed, \d"
+    r"|^\s*[1-9]\d* fail$|\d passed, .{0,80}\d (?:failed|exceptions?)"
 )
 _CANNOT_START = (
     r"no module named|cannot find (?:module|package)|missing script|no rule to make|not installed"
@@ -35,7 +58,7 @@ _RED = (
     r"|\bfailures?\b|\btest\w*\b.{0,200}\bfailed$"
 )
 _SUITE_DID_NOT_LOAD = r"test suite failed to run|failed suites"
-_FINDING = r"(?m)\.\w{1,4}:\d+|^\s+\d+:\d+ +(?:error|warning)|(?i:would reformat|code style issues)"
+_FINDING = r"(?m)\.\w{1,4}:\d+|^\s+\d+:\d+ +(?:error|warning)"
 
 
 def succeeded(call: ToolCall) -> bool | None:
@@ -49,17 +72,70 @@ def succeeded(call: ToolCall) -> bool | None:
     return None if call.tool == "bash" else True
 
 
-def is_worth_learning(call: ToolCall, command: str, error: str) -> bool:
-    """Return whether a failure is worth learning. `command` and `error` are the stored excerpts."""
-    if call.outcome or call.exit in _STOPPED or call.tool in OWN_TOOLS or _is_own(call, error):
+def hides_an_error(call: ToolCall) -> bool:
+    """Return whether a line that exited with 0 shows an error from a step whose status it hides."""
+    if not reports_error(output := without_own_blocks(_ends(call.output))):
+        return False
+    masked = [step for step in steps(call.command) if step.joins.masked_by and step.core]
+    lines = [line.strip() for line in output.splitlines() if reports_error(line)]
+    if any(is_misused(step, line) for line in filter(cannot_be_called, lines) for step in masked):
+        return True
+    # What a viewer prints may hold anyone's errors.
+    acts = any(not step.starts_with(*programs.READ_ONLY, *programs.PREPARING) for step in masked)
+    return acts and not shows_files(call.command) and bool(signature(headline(output)))
+
+
+def is_unproven(call: ToolCall) -> bool:
+    """Return whether a step of a line that exited with 0 may have failed unseen."""
+    if call.tool != "bash" or not re.search(r"[|;\n]|[^&>]&(?![&>])", call.command):
+        return False
+    return not looks_clean(_ends(call.output)) or may_drop_errors(call.command, call.output)
+
+
+def proof_of(step: Step, seen: Observation, failure: Learning | None) -> Proof:
+    """Return what a call shows of one of its steps. With no exit code, it shows nothing."""
+    if seen.success and not step.joins.masked_by:
+        return Proof.PASSED
+    if failure:
+        if step.words not in [each.words for each in failed_steps(failure.command, failure.error)]:
+            return Proof.NONE
+        did_its_job = tests_ran(failure.error) or is_fixable(failure.error)
+        return Proof.STARTED if did_its_job else Proof.OTHER_ERROR
+    is_visible = step.joins.masked_by <= {"|", ";", "||"} and step.joins.before != "||"
+    is_clean = seen.success and UNPROVEN not in seen.details
+    return Proof.STARTED if is_visible and is_clean else Proof.NONE
+
+
+def is_failure(call: ToolCall, command: str, error: str) -> bool:
+    """Return whether something went wrong. `command` and `error` are the stored excerpts."""
+    is_stopped = call.exit in _STOPPED and "usage:" not in error.lower()  # git's usage exit is 129
+    if call.outcome or is_stopped or call.tool in OWN_TOOLS or _is_own(call, error):
         return False
     if re.search(_CUT_SHORT, error.lower(), re.MULTILINE):
         return False
     if call.tool != "bash":
         return bool(error)
-    if not command or _is_negative_answer(call.exit, command, error):
+    return bool(command) and not _is_negative_answer(call.exit, command, error)
+
+
+def is_worth_learning(call: ToolCall, command: str, error: str) -> bool:
+    """Return whether a failure is a lesson even if its error is not known yet."""
+    if call.tool != "bash" or call.exit in _CANNOT_RUN or is_fixable(error):
+        return True
+    if call.exit == 0 and not (cannot_be_called(headline(error)) or ends_in_error(error)):
         return False
-    return call.exit in _CANNOT_RUN or not _is_test_or_lint_result(call.exit, command, error)
+    return not (re.search(_CONFLICT, error) or _is_test_or_lint_result(call.exit, command, error))
+
+
+def tests_ran(error: str) -> bool:
+    """Return whether the output reports the results of tests."""
+    said = error.lower()
+    did_not_load = re.search(_SUITE_DID_NOT_LOAD, said) and re.search(_CANNOT_START, said)
+    return bool(re.search(_TESTS_RAN, said, re.MULTILINE)) and not did_not_load
+
+
+def _ends(output: str) -> str:
+    return output if len(output) <= 2 * _ENDS else f"{output[:_ENDS]}\n{output[-_ENDS:]}"
 
 
 def _is_own(call: ToolCall, error: str) -> bool:
@@ -67,7 +143,7 @@ def _is_own(call: ToolCall, error: str) -> bool:
     if any("<elf-blocked>" in text for text in said):
         return True
     # What is left may be no more than the host's own "Error:" before the block.
-    return any("<elf-" in text for text in said) and not is_distinctive(error_key(error))
+    return any("<elf-" in text for text in said) and not signature(headline(error))
 
 
 def _is_negative_answer(exit_code: int | None, command: str, error: str) -> bool:
@@ -88,20 +164,11 @@ def _is_test_or_lint_result(exit_code: int | None, command: str, error: str) -> 
     """Return whether the failure is a red test or a lint finding, so the command did its job."""
     said, called = error.lower(), main_steps(command)
     if re.search(_TESTS_RAN, said, re.MULTILINE):
-        return not (re.search(_SUITE_DID_NOT_LOAD, said) and re.search(_CANNOT_START, said))
-    if any(step.starts_with(*programs.LINTERS) or _runs(step, "lint") for step in called):
+        return tests_ran(error)
+    if any(step.starts_with(*programs.LINTERS) or step.runs("lint") for step in called):
         return bool(re.search(_FINDING, error)) and not missing_program(error)
-    if not any(step.starts_with(*programs.TESTS) or _runs(step, "test") for step in called):
+    if not any(step.starts_with(*programs.TESTS) or step.runs("test") for step in called):
         return False
     if exit_code == _PYTEST_MISUSED or missing_program(error) or re.search(_CANNOT_START, said):
         return False
     return not said or bool(re.search(_RED, said, re.MULTILINE))
-
-
-def _runs(step: Step, task: str) -> bool:
-    """Return whether the step runs the task, as `npm run test:unit` and `./run-tests.sh` do."""
-    names = [word.rpartition("/")[2] for word in step.core[:3] if not word.startswith("-")]
-    if step.starts_with(*programs.READ_ONLY, *programs.CHANGING_FILES, "git", "cd", "psql"):
-        return False
-    pattern = rf"(?:run[-_])?{task}s?(?::[\w:-]+|-\w+|\.sh)?"
-    return any(re.fullmatch(pattern, name) for name in names) and "install" not in names

@@ -24,6 +24,12 @@ def timestamp(at: float) -> str:
     return datetime.fromtimestamp(at, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
+def local_time(at: float | str) -> str:
+    """Format a time, or a `timestamp`, for the person: in their zone, as days are counted."""
+    when = datetime.fromisoformat(at) if isinstance(at, str) else datetime.fromtimestamp(at, UTC)
+    return when.astimezone().strftime("%Y-%m-%d %H:%M:%S")
+
+
 def to_line(seen: Observation) -> dict[str, Any]:
     line: dict[str, Any] = {
         "ts": timestamp(seen.at),

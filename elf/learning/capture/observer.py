@@ -4,13 +4,14 @@ import posixpath
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from elf.learning.capture import excerpts, log
 from elf.model.decisions import Decision
 from elf.model.errors import ElfError
 from elf.model.events import EDITING_TOOLS, Event, Message, ToolCall
-from elf.model.learnings import Learning, Observation
+from elf.model.learnings import UNPROVEN, Learning, Observation
 from elf.model.settings import Settings
 from elf.privacy.redaction import MARKER, redacted_excerpt
 from elf.store.learnings import Learnings
@@ -19,7 +20,6 @@ from elf.store.usage import Usage
 from elf.workspace.project import Workspace
 
 _SIZE_CHECK_EVERY = 250  # observations
-_OUTPUT_SEARCHED = 4000  # characters at the end of a success, for an error that a pipe has hidden
 _MOST_IN_A_TURN = 5000
 
 
@@ -27,8 +27,9 @@ class Result(NamedTuple):
     """A finished call as it will be recorded."""
 
     seen: Observation
-    failure: Learning | None  # if it failed in a way that teaches something
-    output_tail: str
+    portable: Observation  # the same, with no path of this work tree
+    failure: Learning | None  # if it failed, even behind a pipe
+    is_lesson: bool  # whether that is worth recording even if the error is not known yet
 
 
 class Observer:
@@ -46,15 +47,14 @@ class Observer:
         self._host = host
 
     def prompt(self, message: Message) -> None:
-        from elf.learning.capture.corrections import find_correction
+        from elf.learning.capture.corrections import find_correction, is_a_persons
         from elf.learning.lessons import Lessons
 
-        if not (excerpt := excerpts.message_excerpt(message.text)):
+        if message.source != "user" or not (excerpt := excerpts.message_excerpt(message.text)):
             return
         seen = excerpts.observation_of(message, "user_message", self._host, text=excerpt)
         said = redacted_excerpt(excerpts.without_own_blocks(message.text).strip(), 1000)
-        # A subagent's prompt was written by a model.
-        correction = None if message.parent else find_correction(said)
+        correction = find_correction(said) if is_a_persons(message) else None
         with self._journal.transaction():
             if correction and MARKER not in "".join(correction):
                 learned = Lessons(self._learnings, "user").correction(
@@ -93,31 +93,41 @@ class Observer:
 
     def read_result(self, call: ToolCall) -> Result:
         """Work out what a finished call teaches, and store nothing."""
-        from elf.learning.capture.failures import is_worth_learning, succeeded
+        from elf.learning.capture import failures
         from elf.learning.lessons import Lessons
 
-        seen, failure = self._ending(call, succeeded(call)), None
-        if seen.success is False and is_worth_learning(call, seen.text, seen.error):
-            said = self._portable(seen)
-            failure = Lessons(self._learnings, self._host, seen.at).unrecorded_failure(
-                said.text, said.error, call.exit, tool=call.tool, cwd=seen.cwd
-            )
-        return Result(seen, failure, call.output[-_OUTPUT_SEARCHED:])
+        seen = self._ending(call, failures.succeeded(call))
+        if seen.success and failures.is_unproven(call):
+            seen = replace(seen, details={UNPROVEN: True})
+        if seen.success is False or (UNPROVEN in seen.details and failures.hides_an_error(call)):
+            error = excerpts.error_excerpt(call, seen.text)
+            said = self._portable(replace(seen, error=error))
+            seen = seen if seen.success else replace(seen, error=error)
+            if failures.is_failure(call, seen.text, error):
+                failure = Lessons(self._learnings, self._host, seen.at).unrecorded_failure(
+                    said.text, said.error, call.exit, tool=call.tool, cwd=seen.cwd
+                )
+                return Result(
+                    seen, said, failure, failures.is_worth_learning(call, seen.text, error)
+                )
+        return Result(seen, self._portable(seen), None, False)
 
     def result(self, result: Result, blamed: Iterable[str]) -> None:
         """Record a finished call, and count a repeated failure against the `blamed` ids."""
+        from elf.learning.capture.failures import proof_of
         from elf.learning.fixes.tracking import FixFinder
 
-        seen, learned = self._timed(result.seen), None
-        finder = FixFinder(self._learnings, self._portable(seen))
+        seen, failure = self._timed(result.seen), result.failure
+        finder = FixFinder(self._learnings, result.portable)
         with self._journal.transaction():
-            if result.failure:
-                learned = finder.failed(result.failure)
+            proof = partial(proof_of, seen=seen, failure=failure)
+            learned = finder.follow(proof, failure.error_key if failure else "")
+            self._usage.tally(seen.at, {"fixes": learned is not None})
+            if failure and result.is_lesson:
+                learned = finder.failed(failure)
+                seen = replace(seen, success=False, error=seen.error or failure.error)
                 self._usage.tally(seen.at, {"failures": 1, "repeated_failures": learned.count > 1})
-                self._usage.count_repeat_failure(blamed)
-            elif seen.success:
-                learned = finder.worked(result.output_tail)
-                self._usage.tally(seen.at, {"fixes": learned is not None})
+                self._usage.count_repeat_failure(seen.at, blamed)
             self._add(replace(seen, learning=learned.id) if learned else seen)
         self._copy_to_file(seen)
 
@@ -144,15 +154,13 @@ class Observer:
         self._copy_to_file(seen)
 
     def _ending(self, call: ToolCall, success: bool | None) -> Observation:
-        fields = excerpts.call_fields(call, self._root)
         return self._observe(
             call,
             "tool_call_end",
-            **fields,
+            **excerpts.call_fields(call, self._root),
             success=success,
             exit_code=call.exit,
             duration_ms=call.duration_ms,
-            error=excerpts.error_excerpt(call, fields["text"]) if success is False else "",
             details={"outcome": call.outcome} if call.outcome else {},
         )
 

@@ -18,6 +18,7 @@ from elf.learning.lessons import Lessons
 from elf.model.errors import ElfError
 from elf.model.learnings import Learning, Observation
 from elf.privacy.redaction import redact
+from elf.recall.cues import CUE_REQUEST
 from elf.store.consolidations import Consolidations
 from elf.store.learnings import Learnings
 from elf.store.observations import Observations
@@ -72,7 +73,12 @@ class Consolidation:
             return None
         self._progress.ask(_job_name(session), through)
         known = [memory.text for memory in self._learnings.recent(["memory"], _KNOWN_SHOWN)]
-        return {"observations": lines, "known": known, "limit": MAX_MEMORIES}
+        return {
+            "observations": lines,
+            "known": known,
+            "limit": MAX_MEMORIES,
+            "cue_request": CUE_REQUEST,
+        }
 
     def take_answer(self, session: str, text: str) -> Consolidated | None:
         """Store an answer's memories. Return None when it cannot be parsed."""

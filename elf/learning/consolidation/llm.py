@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 import urllib.error
 import urllib.request
 from http.client import HTTPException
@@ -10,6 +11,7 @@ from urllib.parse import urlsplit
 
 from elf.model.errors import ElfError, UsageError
 from elf.model.settings import Llm, Settings
+from elf.model.version import VERSION
 from elf.privacy.redaction import MARKER, redacted_excerpt
 from elf.workspace.project import Workspace
 
@@ -17,6 +19,11 @@ TIMEOUT_SECONDS = 120
 _MAX_TOKENS = 4096
 _MAX_BYTES = 2_000_000
 _PATHS = {"openai": "/chat/completions", "anthropic": "/messages"}
+_BUSY = (429, 529)
+_RETRY_SECONDS = (1, 4, 15)  # unless the endpoint says how long
+_LONGEST_WAIT = 60
+_CUT_OFF = ("max_tokens", "length", "model_context_window_exceeded")
+_REFUSED = ("refusal", "content_filter")
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
@@ -41,7 +48,7 @@ def configured(workspace: Workspace, settings: Settings) -> Llm:
 def ask(llm: Llm, prompt: str) -> str:
     url, key = _endpoint(llm), _key(llm)
     body: dict[str, Any] = {"model": llm.model, "messages": [{"role": "user", "content": prompt}]}
-    headers = {"Content-Type": "application/json"}
+    headers = {"Content-Type": "application/json", "User-Agent": f"elf/{VERSION}"}
     if llm.api == "anthropic":
         body["max_tokens"] = _MAX_TOKENS
         headers |= {"anthropic-version": "2023-06-01", **({"x-api-key": key} if key else {})}
@@ -50,7 +57,15 @@ def ask(llm: Llm, prompt: str) -> str:
     reply = _post(urllib.request.Request(url, json.dumps(body).encode(), headers), key)
     try:
         data = json.loads(reply)
-        content = (data if llm.api == "anthropic" else data["choices"][0]["message"])["content"]
+        if llm.api == "anthropic":
+            message, stop = data, data.get("stop_reason")
+        else:
+            message, stop = data["choices"][0]["message"], data["choices"][0].get("finish_reason")
+        if stop in _REFUSED or message.get("refusal"):
+            raise ElfError(f"{llm.model} refused to answer. Nothing was lost.")
+        if stop in _CUT_OFF:
+            raise ElfError(f"The answer of {llm.model} was cut off ({stop}). Nothing was lost.")
+        content = message["content"]
         return content if isinstance(content, str) else "".join(p.get("text", "") for p in content)
     except (ValueError, LookupError, TypeError, AttributeError):
         raise ElfError(f"{url} did not answer as an {llm.api} endpoint does.") from None
@@ -80,7 +95,9 @@ def _key(llm: Llm) -> str:
     return key
 
 
-def _post(request: urllib.request.Request, key: str) -> bytes:
+def _post(
+    request: urllib.request.Request, key: str, waits: tuple[int, ...] = _RETRY_SECONDS
+) -> bytes:
     is_local = urlsplit(request.full_url).hostname in _LOOPBACK
     opener = urllib.request.build_opener(
         _NoRedirects, urllib.request.ProxyHandler({} if is_local else None)
@@ -91,6 +108,10 @@ def _post(request: urllib.request.Request, key: str) -> bytes:
     except urllib.error.HTTPError as error:
         with error:
             said = error.read(4000).decode(errors="replace")
+        if error.code in _BUSY and waits:
+            asked = error.headers.get("Retry-After", "")
+            time.sleep(min(int(asked), _LONGEST_WAIT) if asked.isdecimal() else waits[0])
+            return _post(request, key, waits[1:])
         said = redacted_excerpt(said.replace(key, MARKER) if key else said, 300)
         raise ElfError(f"{request.host} answered {error.code} {error.reason}: {said}") from None
     except (OSError, HTTPException, ValueError) as error:

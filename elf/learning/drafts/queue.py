@@ -4,17 +4,22 @@ They are worked out from the learnings whenever they are asked for. So forgettin
 no draft that quotes it, and only the verdicts need keeping.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from elf.compiler.writer import body_from
-from elf.learning.capture.log import timestamp
-from elf.learning.drafts.candidates import for_correction, for_fix, for_memory, for_workflow
+from elf.learning.capture.log import local_time
+from elf.learning.drafts.candidates import for_correction, for_memory, for_workflow
+from elf.learning.drafts.from_fixes import for_lesson, is_lasting, lessons_among
 from elf.learning.duplicates import fact_key
+from elf.learning.fixes.standing import has_worked
+from elf.learning.lessons import Lessons
 from elf.learning.reports.extract import Workflow
-from elf.model.entries import Body, Entry, Kind, Rewrite
+from elf.model.entries import Body, Entry, Kind, Memory, Rewrite
 from elf.model.errors import UsageError
 from elf.model.learnings import Learning
 from elf.model.text import map_texts
@@ -43,18 +48,22 @@ class Draft:
     learnings: tuple[str, ...] = ()
     other_gists: frozenset[str] = frozenset()  # of the other ways to put the same lesson
 
+    @property
+    def gists(self) -> frozenset[str]:
+        return self.other_gists | {self.id.partition("-")[2], gist_of(self.body)}
+
     def verdicts_among(self, verdicts: Mapping[str, Verdict]) -> dict[str, Verdict]:
         """Return the verdicts on this lesson, whatever kind of entry it was drafted as."""
-        gists = {self.id.partition("-")[2], gist_of(self.body), *self.other_gists}
-        ids = (f"{kind}-{gist}" for kind in Kind for gist in gists)
+        ids = (f"{kind}-{gist}" for kind in Kind for gist in self.gists)
         return {id: verdicts[id] for id in ids if id in verdicts}
 
 
 def drafts_with(verdict: Verdict | None, learnings: Learnings, root: Path) -> list[Draft]:
     """Return the drafts that have this verdict, or none yet, the best supported first."""
     store = Drafts(learnings.journal, learnings.project)
+    promoted = store.promoted()
     sources = (_from_fixes, _from_corrections, _from_memories)
-    derived = (draft for source in sources for draft in source(learnings, root))
+    derived = (draft for source in sources for draft in source(learnings, root, promoted))
     verdicts, wanted = store.verdicts(), {verdict} - {None}
     drafts = _merged([*_offered(store, root), *derived])
     found = (each for each in drafts if set(each.verdicts_among(verdicts).values()) == wanted)
@@ -85,61 +94,87 @@ def gist_of(body: Body) -> str:
     return digest((body.from_, body.to) if isinstance(body, Rewrite) else fact_key(body.text))[:8]
 
 
-def _from_fixes(learnings: Learnings, root: Path) -> Iterator[Draft]:
-    recent = learnings.recent(["success"], _CONSIDERED)
-    fixes = [fix for fix in recent if fix.fix and fix.count > fix.failed and not fix.entry]
-    failed = learnings.get(fix.failure for fix in fixes)
-    groups: dict[str, list[tuple[Learning, int]]] = {}
-    for fix in fixes:
-        # A failure that has come back since is as good a reason as a fix that worked again.
-        came_back = fix.failure in failed and failed[fix.failure].last_at > fix.last_at
-        gist = draft_id(for_fix(fix)[0])
-        groups.setdefault(gist, []).append((fix, fix.count + came_back))
-    for group in groups.values():
-        if sum(sightings for _, sightings in group) >= ENOUGH_SIGHTINGS:
-            for fix, sightings in group:
-                times = failed[fix.failure].count if fix.failure in failed else 1
-                tally = f"It failed {_times(times)}, and the fix worked {_times(fix.count)}"
-                candidates = for_fix(_shareable(fix, root))
-                yield from _draft(candidates, fix, f"{fix.text}\n{tally}", sightings, root)
+def _from_fixes(learnings: Learnings, root: Path, promoted: Set[str]) -> Iterator[Draft]:
+    Lessons(learnings, "").rekey(_CONSIDERED)
+    observations = Observations(learnings.journal, learnings.project)
+    fixes = {fix.id: fix for fix in learnings.recent(["success"], _CONSIDERED)}
+    fixes |= learnings.get(promoted)
+    settled = {fix.error_key for fix in fixes.values() if fix.entry}
+    sightings = observations.solved_failures() if fixes else []
+    asked = [fix for fix in fixes.values() if fix.fix and fix.id in promoted and not fix.entry]
+    taken = settled.union(fix.error_key for fix in asked)
+    rest = (fix for fix in fixes.values() if fix.fix and fix.error_key not in taken)
+    for lesson in lessons_among([*asked, *filter(is_lasting, rest)]):
+        keys = {fix.error_key for fix in lesson}
+        seen = [each for each in sightings if each.error_key in keys]
+        sessions, worked = len({each.session for each in seen}), sum(fix.count for fix in lesson)
+        is_asked_for = any(fix.id in promoted for fix in lesson)
+        if max(sessions, worked) < ENOUGH_SIGHTINGS and not is_asked_for:
+            continue
+        shareable = [_shareable(fix, root) for fix in lesson[:_MAX_EVIDENCE]]
+        candidates = for_lesson(shareable, partial(has_worked, observations))
+        # Trouble that one session had is mostly that session's, unless a command does not exist.
+        if sessions == 1 and len(candidates) == 1 and not is_asked_for:
+            continue
+        tally = f"It failed {_times(max(len(seen), worked))}, and the fix worked {_times(worked)}"
+        gists = {*(digest(key)[:8] for key in keys), *map(_released_gist, shareable)}
+        evidence, count = f"{lesson[0].text}\n{tally}", max(sessions, worked)
+        for draft in _draft(candidates, lesson, evidence, count, root):
+            id = f"{Kind.of(draft.body)}-{digest((lesson[0].type, lesson[0].corrected))[:8]}"
+            yield replace(draft, id=id, other_gists=draft.other_gists | gists)
 
 
-def _from_corrections(learnings: Learnings, root: Path) -> Iterator[Draft]:
+def _released_gist(fix: Learning) -> str:
+    """Return the gist under which the first release drafted this fix, and stored its verdict."""
+    line = re.search(r"(?m)^[^`]*` failed.*?: (.*)$", fix.text[1:])
+    error = f' with "{line[1]}"' if line else ""
+    return gist_of(Memory(text=f"If `{fix.command}` fails{error}, run `{fix.fix}`."))
+
+
+def _from_corrections(learnings: Learnings, root: Path, promoted: Set[str]) -> Iterator[Draft]:
     if corrections := [c for c in learnings.recent(["correction"], _CONSIDERED) if not c.entry]:
         run = Observations(learnings.journal, learnings.project).commands(_CONSIDERED)
         commands = [anonymous(command, root) for command, _, _ in run]
         for each in corrections:
             candidates = for_correction(_shareable(each, root), commands)
             evidence = f"{each.text}\nCorrected {_times(each.count)}"
-            yield from _draft(candidates, each, evidence, each.count, root)
+            yield from _draft(candidates, [each], evidence, each.count, root)
 
 
-def _from_memories(learnings: Learnings, root: Path) -> Iterator[Draft]:
-    for memory in learnings.recent(["memory"], _CONSIDERED):
-        if memory.count >= ENOUGH_SIGHTINGS and not memory.entry:
-            evidence = f"Remembered {_times(memory.count)}"
-            yield from _draft(for_memory(memory), memory, evidence, memory.count, root)
+def _from_memories(learnings: Learnings, root: Path, promoted: Set[str]) -> Iterator[Draft]:
+    """Yield drafts of confident memories, and of promoted learnings that have only their text."""
+    recent = learnings.recent(["memory"], _CONSIDERED)
+    chosen = {memory.id: memory for memory in recent if memory.count >= ENOUGH_SIGHTINGS}
+    for each in (chosen | learnings.get(promoted)).values():
+        if not (each.entry or each.fix or each.kind == "correction"):
+            evidence = f"Remembered {_times(each.count)}"
+            yield from _draft(for_memory(each), [each], evidence, each.count, root)
 
 
 def _offered(store: Drafts, root: Path) -> Iterator[Draft]:
     for id, stored in store.offered().items():
-        if body := shareable_body(Kind(stored["kind"]), stored["entry"], root):
+        if body := _validated(Kind(stored["kind"]), stored["entry"], root):
             yield Draft(id, body, (stored["evidence"],))
 
 
 def _draft(
-    candidates: Sequence[Body], learning: Learning, evidence: str, sightings: int, root: Path
+    candidates: Sequence[Body],
+    lesson: Sequence[Learning],
+    evidence: str,
+    sightings: int,
+    root: Path,
 ) -> Iterator[Draft]:
     """Yield a draft of the first candidate that would pass `elf check`, if any."""
     for candidate in candidates:
-        if body := shareable_body(Kind.of(candidate), to_data(candidate), root):
-            dated = f"{evidence}, last on {timestamp(learning.last_at)[:10]}."
+        if body := _validated(Kind.of(candidate), to_data(candidate), root):
+            dated = f"{evidence}, last on {local_time(max(each.last_at for each in lesson))[:10]}."
             gists = frozenset(map(gist_of, candidates))
-            yield Draft(draft_id(body), body, (dated,), sightings, (learning.id,), gists)
+            ids = tuple(each.id for each in lesson)
+            yield Draft(draft_id(body), body, (dated,), sightings, ids, gists)
             return
 
 
-def shareable_body(kind: Kind, data: dict[str, Any], root: Path) -> Body | None:
+def _validated(kind: Kind, data: dict[str, Any], root: Path) -> Body | None:
     """Return the entry without home paths and host names, or None if it is then invalid."""
     shareable = map_texts(data, lambda text: anonymous(text, root))
     try:
@@ -160,14 +195,14 @@ def _shareable(learning: Learning, root: Path) -> Learning:
 def _merged(drafts: Iterable[Draft]) -> list[Draft]:
     merged: dict[str, Draft] = {}
     for draft in drafts:
-        if (first := merged.setdefault(draft.id, draft)) is not draft:
-            merged[draft.id] = Draft(
+        if (first := merged.setdefault(gist := gist_of(draft.body), draft)) is not draft:
+            merged[gist] = Draft(
                 first.id,
                 _with_examples_of(first.body, draft.body),
                 (first.evidence + draft.evidence)[:_MAX_EVIDENCE],
                 first.sightings + draft.sightings,
                 first.learnings + draft.learnings,
-                first.other_gists | draft.other_gists,
+                first.gists | draft.gists,
             )
     return list(merged.values())
 

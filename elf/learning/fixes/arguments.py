@@ -3,7 +3,7 @@
 import re
 
 from elf.learning.fixes import programs
-from elf.learning.fixes.symptoms import is_usage_error, mentions
+from elf.learning.fixes.symptoms import headline, is_usage_error, mentions
 
 _SIMILARITY_THRESHOLD = 0.75
 
@@ -53,8 +53,10 @@ def _is_a_value(words: list[str], place: int, other: list[str], subjects: list[s
 
 def _adds_what_was_asked(old: list[str], new: list[str], error: str) -> bool:
     extra = [word for word in new if word not in old]
-    asks = re.search(r"(?i)usage:|required|missing|must specify|no upstream|no tracking", error)
-    return bool(asks or (old and all(mentions(error, word) for word in extra)))
+    pattern = r"(?i)required|missing \w* ?(?:arg|operand)|must specify|no upstream|no tracking"
+    asks = "usage:" in error.lower() or re.search(pattern, headline(error))
+    offered = re.split(r"[\s'\"`,]", error)
+    return bool(asks or (old and set(extra) <= set(offered)))
 
 
 def _replaces(wrong: str, right: str, error: str) -> bool:

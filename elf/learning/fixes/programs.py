@@ -77,8 +77,10 @@ SWITCHES = _names(
 INSTALLING = _names("install, i, add, ci, sync, get, tidy, download, restore, rebuild, require")
 SETTING_UP = _names(
     """up, start, restart, migrate, generate, codegen, gen, setup, bootstrap, init, seed, build,
-    login, use, use-context, venv, upgrade, update, pull, fetch, clean, prune, create, createdb,
-    configure, enable, allow, activate, export, source, kill, pkill, killall, ssh-add, stop, down"""
+    login, use, use-context, venv, pull, clean, prune, createdb, configure, allow, kill, pkill,
+    killall, ssh-add"""
 )
-SETTING_UP_GIT = _names("add, stash, commit, rebase, config, remote, submodule, checkout, switch")
 CHANGING_FILES = _names("chmod, chown, mkdir, touch, cp, mv, ln, rm, dos2unix")
+PATCHING = _names("patch, apply_patch, git apply, git checkout, git restore, git stash, git reset")
+# Their first operand names the job.
+TASK_RUNNERS = {"git", "cargo", "go", "gh", *FAMILIES} - {"python", "python2", "python3", "node"}

@@ -1,12 +1,21 @@
 """Decide whether a command that worked is a retry of one that failed."""
 
+import posixpath
 import re
 
 from elf.learning.fixes import programs
 from elf.learning.fixes.arguments import are_alike, has_same_subject
-from elf.learning.fixes.remedies import advice_pattern, is_usual_remedy
-from elf.learning.fixes.steps import Step, command_key, last_chain, main_steps, steps
-from elf.learning.fixes.symptoms import mentions, missing_program, reports_missing
+from elf.learning.fixes.blame import blamed_word
+from elf.learning.fixes.remedies import is_fixer, is_lint_result, prepares
+from elf.learning.fixes.steps import Step
+from elf.learning.fixes.symptoms import (
+    headline,
+    is_usage_error,
+    mentions,
+    missing_program,
+    refuses_a_word,
+    reports_missing,
+)
 from elf.shell.commands import program_name
 
 _INTERPRETERS = ("python", "node", "ruby", "perl", "php")
@@ -17,50 +26,74 @@ _REFUSAL = (
 _CHOICE = r"(?:argument|option|choice|mode|target|command|profile|channel|environment|platform)"
 
 
-def is_same_call(failed: str, worked: str, error: str) -> bool:
-    """Return whether two lines differ only in read-only steps, filters and verbosity."""
-    before, after = (
-        [s.words for s in steps(line) if not (s.is_piped or s.starts_with(*programs.READ_ONLY))]
-        for line in (failed, worked)
-    )
-    added = {flag for flag in programs.VERBOSE_FLAGS if flag not in error}.difference(*before)
-    after = [tuple(word for word in words if word not in added) for words in after]
-    return command_key(failed) == command_key(worked) or (bool(before) and before == after)
+def is_same_call(old: Step, new: Step, error: str) -> bool:
+    """Return whether two steps differ only in verbosity."""
+    added = {flag for flag in programs.VERBOSE_FLAGS if flag not in error}.difference(old.words)
+    return old.cwd == new.cwd and old.words == tuple(w for w in new.words if w not in added)
 
 
-def is_another_try(failed: str, worked: str, error: str) -> bool:
-    """Return whether `worked` retries `failed` with a typo mended, or a flag or tool changed."""
-    before, after = main_steps(failed), main_steps(worked)
-    proven = last_chain(steps(worked))
-    if not before or not any(step in proven for step in after):
+def is_another_try(old: Step, new: Step, error: str) -> bool:
+    """Return whether `new` does the job of `old` with a typo mended, or a flag or tool changed."""
+    if (new.only_asks and not old.only_asks) or _has_moved_on(old, new, error):
         return False
-    if _is_recommended(after[-1], error) and not is_usual_remedy(failed, worked, error):
+    if is_lint_result(old, error):  # only the same check counts, and now with its fixes applied
+        return is_fixer(new) and " ".join(new.words).startswith(" ".join(old.words))
+    if is_fixer(new) and not is_fixer(old):
+        return False
+    if _is_recommended(new, error) and not prepares(new, old, error):
         return True
-    return all(any(_is_same_aim(old, new, error) for new in after) for old in before)
+    return _replaces_refused_word(old, new, headline(error)) or _is_same_aim(old, new, error)
+
+
+def _has_moved_on(old: Step, new: Step, error: str) -> bool:
+    """Return whether the folder or a value has changed in a way that the error does not explain."""
+    if old.folder != new.folder:
+        is_elsewhere = posixpath.isabs(new.folder) or mentions(error, old.folder)
+        if is_elsewhere or not is_usage_error(error):
+            return True
+    dropped = [word for word in old.core[1:] if word not in new.core]
+    is_another_script = any(re.search(r"\s", word) for word in dropped)
+    numbers = [word for word in dropped if word.isdigit() and word not in error]
+    return is_another_script or bool(numbers)
 
 
 def _is_recommended(step: Step, error: str) -> bool:
     """Return whether the error recommends the step, as in "moved: use ./new.sh"."""
-    if step.starts_with(*programs.READ_ONLY) or step.only_asks:
+    words = " ".join(step.core)
+    if step.starts_with(*programs.READ_ONLY) or words not in error:
         return False
-    forms = (
-        advice_pattern("use|did you mean", step),
-        advice_pattern("run|try", step) + r"\W{1,3}instead",
-    )
-    return any(re.search(form, error) for form in forms)
+    quoted = rf":?\s+[`'\"]?(?:\w+ |\S{{0,99}}/)?{re.escape(words)}(?![\w-])"
+    forms = rf"(?i)\b(?:(?:use|did you mean){quoted}|(?:run|try){quoted}\W{{1,3}}instead)"
+    return re.search(forms, error) is not None
+
+
+def _replaces_refused_word(old: Step, new: Step, line: str) -> bool:
+    """Return whether `new` gets round the very word that a program said it does not know."""
+    if not refuses_a_word(line) or (place := blamed_word(old, line)) is None:
+        return False
+    word, rest = old.words[place], old.words[place:]
+    if not word.startswith("-"):  # a wrapper refused the command, which now runs another way
+        return len(rest) > 1 and new.words[-len(rest) :] == rest and new.words != old.words
+    if word in new.words:
+        return False
+    if old.is_piped and new.is_piped:  # one filter for another
+        return not new.starts_with("head", "tail", "sed", "grep", "wc")
+    has_other_flag = any(each.startswith("-") and each not in old.words for each in new.core)
+    return old.program == new.program and has_other_flag and new.is_piped
 
 
 def _is_same_aim(old: Step, new: Step, error: str) -> bool:
-    if new.only_asks and not old.only_asks:
-        return False
     if len(new.core) == 1 and new.starts_with(*programs.READ_ONLY):
         return False
     (old_program, *old_rest), (new_program, *new_rest) = _canonical(old), _canonical(new)
     if old_program == new_program:
-        return _is_refused_choice(old, new, error) or has_same_subject(old_rest, new_rest, error)
+        is_retry = has_same_subject(old_rest, new_rest, error)
+        is_typo = has_same_subject(list(old.core[1:]), list(new.core[1:]), error)
+        return is_retry or is_typo or _is_refused_choice(old, new, error)
     if _is_interpreted(old, new) or _is_interpreted(new, old):
         return True
-    if not (missing_program(error) or (reports_missing(error) and mentions(error, old.program))):
+    line = headline(error)
+    if not (missing_program(line) or reports_missing(line)) or not mentions(line, old.program):
         return False
     if are_alike(old.program, new.program):
         return has_same_subject(old_rest, new_rest, error)
@@ -101,10 +134,13 @@ def _is_interpreted(script: Step, called: Step) -> bool:
 def _is_substitute(old: Step, new: Step) -> bool:
     """Return whether `new` replaces a program that is not installed, as grep does rg."""
     subject = old.operands
-    if not subject or not set(subject) <= set(new.core):
+    if not subject or not set(subject) <= set(new.core[1:]):
         return False
     # Every build tool has a `build`.
     if new.program in programs.FAMILIES and not re.search(r"[./]", "".join(subject)):
+        return False
+    # An interpreter runs a test file without a complaint, and without running its tests.
+    if _canonical(new)[0] in _INTERPRETERS and set(new.operands[:1]) <= set(subject):
         return False
     takes_any_file = (*programs.READ_ONLY, *programs.CHANGING_FILES, "git", "vim", "code")
     is_search = old.starts_with("rg", "ag", "fd") and new.starts_with("grep", "find", "git grep")

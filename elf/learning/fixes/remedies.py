@@ -1,68 +1,77 @@
-"""Recognise commands that may remove a failure's cause: installing, starting, migrating."""
+"""Recognise steps that may remove a failure's cause: installing, starting, migrating."""
 
 import re
 
 from elf.learning.fixes import programs
-from elf.learning.fixes.steps import Step, main_steps, steps
-from elf.learning.fixes.symptoms import is_usage_error, mentions, reports_missing
+from elf.learning.fixes.steps import Step
+from elf.learning.fixes.symptoms import headline, is_fixable, is_usage_error, mentions
 
 _REGENERATED = r"node_modules|lock|cache|venv|^(?:dist|build|target|\.next)/?$"
+_FIXING_TASK = r"(?:[\w-]+[:-])?(?:fix|format|fmt)"
+_ENVIRONMENT = ("export", "unset", "source", ".")
 
 
-def is_remedy(failed: str, worked: str, error: str) -> bool:
-    """Return whether `worked` could have removed the cause, should `failed` now work."""
-    quoted = (" ".join(step.core) for step in _acting_steps(worked) if step.operands)
-    return is_usual_remedy(failed, worked, error) or any(mentions(error, each) for each in quoted)
+def is_remedy(step: Step, failed: Step, error: str) -> bool:
+    """Return whether `step` could have removed the cause, should `failed` now work."""
+    if not step.core or step.only_asks or step.starts_with(*programs.READ_ONLY, "cd"):
+        return False
+    if is_lint_result(failed, error):
+        return is_fixer(step)
+    is_advised = len(step.core) > 1 and mentions(error, " ".join(step.core))
+    return is_advised or prepares(step, failed, error)
 
 
-def is_usual_remedy(failed: str, worked: str, error: str) -> bool:
-    """Return whether `worked` is the kind of command that prepares for another."""
-    return any(_could_remedy(step, failed, error) for step in _acting_steps(worked))
+def prepares(step: Step, failed: Step, error: str) -> bool:
+    """Return whether `step` is the kind of command that prepares for `failed`."""
+    operands = step.operands
+    if _installs(step):
+        return is_usage_error(error) or bool(re.search(r"(?i)version|depend|install|lock", error))
+    if step.program in programs.CHANGING_FILES:
+        is_reset = step.program == "rm" and any(re.search(_REGENERATED, each) for each in operands)
+        return is_reset or supplies_what_is_named(step, error)
+    if step.program == "git":
+        is_catching_up = step.starts_with("git pull") and failed.starts_with("git push")
+        return is_catching_up or (step.starts_with("git submodule") and is_usage_error(error))
+    if step.program in _ENVIRONMENT:
+        return True
+    # A script such as `update_parser.py` may do anything, and mostly edits the code.
+    names = (re.sub(r"^.*/|\.sh$", "", word) for word in (step.program, *operands[:3]))
+    verbs = {part for name in names if "." not in name for part in name.split(":")}
+    return failed.program != "git" and not verbs.isdisjoint(programs.SETTING_UP)
 
 
-def is_named_remedy(worked: str, error: str) -> bool:
-    """Return whether `worked` installs what the error says is missing, or runs what it advises."""
-    for step in _acting_steps(worked):
-        operands = step.operands
-        if len(step.core) > 1 and re.search(advice_pattern("run|try|running", step), error):
-            return True
-        names = (re.split(r"(?<=.)[@=<>\[]", operand)[0] for operand in operands[1:])
-        if _installs(step) and any(_is_said_missing(name, error) for name in names):
-            return True
-    return False
+def supplies_what_is_named(step: Step, error: str) -> bool:
+    """Return whether `step` installs or makes the very thing that the error names."""
+    line = headline(error)
+    if _installs(step):
+        names = [re.split(r"(?<=.)[@=<>\[]", operand)[0] for operand in step.operands[1:]]
+        names += [re.sub(r"^(?:python3?-|py)", "", name).replace("-", "_") for name in names]
+        return any(mentions(line, name) for name in names)
+    if step.program not in programs.CHANGING_FILES or not is_usage_error(line):
+        return False
+    return any(mentions(line, part) for path in step.operands for part in path.split("/")[-2:])
 
 
-def advice_pattern(verbs: str, step: Step) -> str:
-    """Return a regex for one of these verbs before the step's words, as in "run `npm ci`"."""
-    words = re.escape(" ".join(step.core))
-    return rf"(?i)\b(?:{verbs}):?\s+[`'\"]?(?:\w+ |\S{{0,99}}/)?{words}(?![\w-])"
+def outweighs_an_edit(step: Step, error: str) -> bool:
+    """Return whether `step` explains a success even though the code has changed meanwhile."""
+    return supplies_what_is_named(step, error) or (_installs(step) and is_usage_error(error))
 
 
-def _is_said_missing(name: str, error: str) -> bool:
-    spellings = {name, name.replace("-", "_"), re.sub(r"^(?:python3?-|py)", "", name.lower())}
-    lines = [line for line in error.splitlines() if reports_missing(line)]
-    return any(mentions(line, spelling) for line in lines for spelling in spellings)
+def is_lint_result(failed: Step, error: str) -> bool:
+    is_linter = failed.starts_with(*programs.LINTERS) or failed.runs("lint")
+    return is_fixable(error) or (is_linter and not is_usage_error(headline(error)))
 
 
-def _acting_steps(command: str) -> list[Step]:
-    acting = (step for step in steps(command) if step.core and not step.only_asks)
-    return [step for step in acting if not step.starts_with(*programs.READ_ONLY, "cd")]
+def is_fixer(step: Step) -> bool:
+    """Return whether the step has a linter or formatter change the files."""
+    if "--check" in step.core or step.starts_with(*programs.READ_ONLY, "git"):
+        return False
+    is_task = any(re.fullmatch(_FIXING_TASK, word) for word in step.operands[:2])
+    has_flag = not {"--fix", "--write", "--apply", "--autocorrect"}.isdisjoint(step.core)
+    return is_task or has_flag or step.program in ("black", "isort")
 
 
 def _installs(step: Step) -> bool:
     is_bare_yarn = step.core == ("yarn",)
     verbs = step.operands[:2]
     return is_bare_yarn or (step.program != "git" and any(v in programs.INSTALLING for v in verbs))
-
-
-def _could_remedy(step: Step, failed: str, error: str) -> bool:
-    operands = step.operands
-    if _installs(step):
-        return is_usage_error(error) or bool(re.search(r"(?i)version|depend|install|lock", error))
-    if step.program in programs.CHANGING_FILES:
-        names = (operand.rstrip("/").rpartition("/")[2] for operand in operands)
-        return any(mentions(f"{failed}\n{error}", n) or re.search(_REGENERATED, n) for n in names)
-    if step.program == "git" and operands[:1] and operands[0] in programs.SETTING_UP_GIT:
-        return operands[0] == "submodule" or any(s.program == "git" for s in main_steps(failed))
-    words = re.split(r"[ :_./]", " ".join([step.program, *operands[:3]]))
-    return any(word in programs.SETTING_UP for word in words)

@@ -3,6 +3,7 @@
 Guards need to know everything that could run. Learning needs the opposite: what the line was for.
 """
 
+import posixpath
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,9 +15,10 @@ from elf.shell.commands import Argument, Command
 from elf.shell.limits import TooComplexError
 from elf.shell.scope import UNKNOWN
 from elf.shell.syntax import Joins
-from elf.shell.touched import read_by
+from elf.shell.touched import read_by, written_by
 
 _TRIMMING = r"(?:\s2>&1|\s?\| ?(?:head|tail)(?: -[\w ]{1,12})?|\s?\| ?cat)$"
+_LINES_OF_AN_ERROR = 3
 _ONLY_ASKING = frozenset(("--help", "--version", "--dry-run", "--collect-only", "--list"))
 
 
@@ -26,6 +28,9 @@ class Step:
     core: tuple[str, ...]  # without: `CI=1 uv run .venv/bin/pytest -q` is `pytest -q`
     joins: Joins
     source: str
+    cwd: str = "."  # from the folder in which the line began
+    folder: str = "."  # the same, or the one that an option such as git's `-C` names
+    edits: bool = False  # whether it writes to a file that may be part of the project
 
     @property
     def program(self) -> str:
@@ -44,14 +49,30 @@ class Step:
     def is_piped(self) -> bool:
         return self.joins.before == "|"
 
+    @property
+    def written(self) -> str:
+        """The source, without a redirect that only joins its two outputs."""
+        return self.source.removesuffix(" 2>&1")
+
+    @property
+    def sets_variables(self) -> bool:
+        return self.program in ("", "export", "unset", "source", ".")
+
+    def runs(self, task: str) -> bool:
+        """Return whether it runs the task, as `npm run test:unit` and `./run-tests.sh` do."""
+        names = [word.rpartition("/")[2] for word in self.core[:3] if not word.startswith("-")]
+        if self.starts_with(*programs.READ_ONLY, *programs.CHANGING_FILES, "git", "cd", "psql"):
+            return False
+        pattern = rf"(?:run[-_]?)?{task}s?(?::[\w:-]+|-\w+|\.sh|\.py)?"
+        return any(re.fullmatch(pattern, name) for name in names) and "install" not in names
+
     def starts_with(self, *beginnings: str) -> bool:
         return f"{' '.join(self.core[:4])} ".startswith(tuple(f"{each} " for each in beginnings))
 
 
 def steps(command: str) -> list[Step]:
     """Return the line's own commands in order, without those of substitutions and inner scripts."""
-    own = (c for c in _commands(command) if not (c.wrappers or c.is_nested or _is_captured(c)))
-    return [_step(each) for each in own if each.argv or each.assignments]
+    return list(_steps(command))
 
 
 def main_steps(command: str) -> list[Step]:
@@ -95,20 +116,35 @@ def shows_files(command: str) -> bool:
 
 
 def may_drop_errors(command: str, output: str) -> bool:
-    """Return whether the line ends by piping its errors to a filter that may have dropped them."""
-    found = steps(command)
-    pipeline = found[max((n for n, s in enumerate(found) if not s.is_piped), default=0) :]
-    pipes_errors = "|&" in command or any(step.source.endswith("2>&1") for step in pipeline[:-1])
-    return pipes_errors and any(_may_drop(step, output) for step in pipeline[1:])
+    """Return whether the line sends errors where `output` may not show them."""
+    if re.search(r"[2&]> ?[^&\s]|> ?\S+ 2>&1", command):
+        return True
+    if "|&" not in command and "2>&1" not in command:
+        return False
+    has_errors = False  # whether they flow through the present pipeline
+    for step in steps(command):
+        if step.is_piped and has_errors and _may_drop(step, output):
+            return True
+        has_errors = (has_errors and step.is_piped) or "|&" in command or "2>&1" in step.source
+    return False
 
 
 def _may_drop(step: Step, output: str) -> bool:
     written = " ".join(step.core)
-    if step.program == "head":
-        limit = re.search(r"\d{1,9}", written)
-        return "-c" in step.core or len(output.splitlines()) >= (int(limit[0]) if limit else 10)
-    keeps_errors = re.search(r" -\w{0,9}v|(?i:err|fail)", written)
-    return step.program in ("grep", "egrep", "rg", "wc") and not keeps_errors
+    if step.program in ("head", "tail"):
+        limit = int(found[0]) if (found := re.search(r"\d{1,9}", written)) else 10
+        is_cut = "-c" in step.core or len(output.splitlines()) >= limit
+        return is_cut and (step.program == "head" or limit < _LINES_OF_AN_ERROR)
+    keeps_errors = step.program in ("grep", "egrep", "rg") and re.search(
+        r" -\w*v|(?i:err)", written
+    )
+    return not (keeps_errors or step.program in ("cat", "tee", "sort"))
+
+
+@lru_cache(maxsize=128)
+def _steps(line: str) -> tuple[Step, ...]:
+    own = (c for c in _commands(line) if not (c.wrappers or c.is_nested or _is_captured(c)))
+    return tuple(_step(each) for each in own if each.argv or each.assignments)
 
 
 @lru_cache(maxsize=64)
@@ -130,7 +166,22 @@ def _step(command: Command) -> Step:
     start = inner.parsed.operands[0] if inner.program == "git" and inner.parsed.operands else 0
     core = (inner.program, *map(_text, inner.args[start:])) if inner.argv else ()
     variables = (f"{a.name}={' '.join(v.source for v in a.values)}" for a in command.assignments)
-    return Step((*variables, *map(_text, command.argv)), core, command.joins, command.source)
+    path = inner.argv[0] if inner.argv else ""
+    if "/" in path and inner.program in ("test", "env") and not path.startswith(("/bin", "/usr")):
+        core = (path.removeprefix("./"), *core[1:])  # a project's own script, and not the utility
+    files = (path for path in written_by(inner) + list(command.writes) if not _is_scratch(path))
+    edits = any(files) or " ".join(core[:2]).startswith(programs.PATCHING)
+    cwd, folder = (_folder(each) for each in (command.cwd, inner.directory))
+    words = (*variables, *map(_text, command.argv))
+    return Step(words, core, command.joins, command.source, cwd, folder, edits)
+
+
+def _is_scratch(path: str) -> bool:
+    return path.startswith(("/dev/", "/tmp/")) or path.endswith(".log")
+
+
+def _folder(path: str) -> str:
+    return "." if UNKNOWN in path else posixpath.normpath(path)
 
 
 def _has_own_job(wrapper: Command) -> bool:

@@ -1,12 +1,19 @@
-"""Parse a failed command's output: find the error line, classify it and derive its key."""
+"""Parse a failed command's output: find the error line, classify it and derive its signature."""
 
 import re
+from functools import lru_cache
 
 _NOT_FOUND = (
     r"command not found: (\S+)|(?:^|\s)([^\s:]{1,200}): (?:command )?not found\s*$"
-    r"|'([^']{1,200})' is not recognized as|[Cc]ommand ['\"]([^'\"]{1,200})['\"] not found"
-    r"|Failed to spawn: `([^`]{1,200})`"
+    r"|([^\s:'\"`]{1,200}): command not found(?!: )|'([^']{1,200})' is not recognized as"
+    r"|[Cc]ommand ['\"]([^'\"]{1,200})['\"] not found|Failed to spawn: `([^`]{1,200})`"
 )
+# The shell, or a program by its full path, that signs an error. It differs between machines.
+_SIGNER = (
+    r"^(?:(?:\S*/)?\w{0,2}sh(?::| -c:) ?(?:line )?\d*:? ?|\S*/bin/[\w.-]+: |npm (?:ERR!|error) )"
+)
+_RAISED = r"(?:E +)?[\w.]*(?:Error|Exception)\b.*:"
+
 # The patterns below are for text in lower case.
 _MISSING = (
     r"not found|no module named|cannot find (?:module|package)|can't resolve|not installed"
@@ -14,64 +21,117 @@ _MISSING = (
     r"|doesn't exist|does not exist|cannot open shared|missing|failed to (?:spawn|resolve)"
     r"|importerror|enoent|no required module"
 )
+_REFUSED_WORD = (
+    r"(?:unknown|unrecogni[sz]ed|invalid|illegal|unexpected|unsupported|no such|bad)"
+    r" (?:\w+ )?(?:option|flag|argument|(?:sub)?command|choice|switch|task|script|recipe|field)"
+    r"|missing script|script not found|no rule to make|is not a \w+ command"
+)
+_WRONG_TOOL = (
+    r"externally.managed|configured to use|only-allow|uses? \"?(?:pnpm|yarn|bun|uv)\b"
+    r"|eunsupportedprotocol"
+)
 _MISUSE = (
-    r"(?:unknown|unrecognized|unrecognised|invalid|illegal|unexpected|unsupported|no such|bad)"
-    r" (?:\w+ )?(?:option|flag|argument|command|subcommand|choice|switch|task|script|recipe)"
-    r"|usage:|did you mean|missing script|no rule to make|is not a \w+ command|did not match any"
-    r"|arguments? (?:is|are) required|must be run|permission denied|externally.managed"
-    r"|configured to use|only-allow|use \"?(?:pnpm|yarn|bun|uv)\b|eunsupportedprotocol|eresolve"
+    rf"{_REFUSED_WORD}|{_WRONG_TOOL}|usage:|did you mean|did not match any|eresolve"
+    r"|arguments? (?:is|are) required|must be run|permission denied"
     r"|not a git repository|no tests (?:ran|found)|no test (?:files|specified)"
+)
+_FIXABLE = (
+    r"fixable|no fixes applied|with (?:the )?`?--(?:fix|write)\b|would (?:be )?reformat"
+    r"|formatter would|autocorrectable"
 )
 _ERROR_WORDS = (
     r"error|fatal|fail|cannot|can't|couldn't|could not|unable|denied|refused|invalid|unknown"
     r"|unrecogni|not found|no such|missing|exception|panic|err!|timed out|no rule|rejected"
+    r"|illegal|no module named|not recognized"
+)
+_COMPLAINT = (
+    rf"{_ERROR_WORDS}|{_MISUSE}|{_FIXABLE}|\b(?:not|no|must|required|already|warnings)\b|n't\b"
+)
+_DECLARED = rf"^(?:\S+ ){{0,2}}(?:error|fatal|panic)(?:\[\w+\]| \w+\d)?:|{_REFUSED_WORD}"
+# A task runner's report that what it ran has failed.
+_EXIT_REPORT = (
+    r"g?make(?:\[\d+\])?: \*\*\* \[|elifecycle|lifecycle script|command failed|script failed \("
+    r"|exit(?:ed)? (?:with )?(?:code|status):? [1-9]"
 )
 # Lines that come with every failure of some tool, and so say nothing of this one.
 _BOILERPLATE = (
-    r"g?make(?:\[\d+\])?: \*\*\* \[|traceback \(most|^at |^file \"|^[>$] |^hint:"
-    r"|^(?:raise|throw) "
-    r"|complete log|elifecycle|lifecycle script|command failed"
-    r"|exit(?:ed)? (?:with )?(?:code|status)"
+    rf"{_EXIT_REPORT}|traceback \(most|^at |^file \"|^[>$] |^hint:|^(?:raise|throw) |complete log"
     r"|^npm (?:err!|error)(?: (?:code|errno|syscall|path|workspace|location|command)\b|$)"
-    r"|^(?:npm )?warn|^node\.js v|build failed|could not compile|aborting due to|^\W*$|^\(no output"
-    r"|^\W*\d+ errors?\b|found \d+ errors?|for more information|^usage:|short test summary"
-    r"|^\W*errors\W*$|error collecting|importerror while|interrupted: \d"
+    r"|^node\.js v|build failed|could not compile|aborting due to|^\W*$|^\(no output|━━━"
+    r"|^\W*\d+ errors?\W*$|for more information|^usage:|short test summary"
+    r"|^\W*errors\W*$|error collecting|importerror while|interrupted: \d|\d errors? in \d"
+    r"|failed to push some refs|found \d+ (?:error|warning)"
+)
+# Lines that may hold the word "error" and state none: warnings, passing tests and quoted source.
+_BYSTANDER = (
+    r"^(?:\S+ )?\W?\w*warn(?:ing)?\b(?!.*--write)|^\W?(?:pass(?:ed)?|ok)\b|^[✓✔√]"
+    r"|\spass(?:ed)?(?:\t|$)|^>? ?[\d ]*[│|]"
 )
 # A number that names the error: E0382, "error: 401", "ERROR 1049".
-ERROR_CODE = r"((?:error|errno|status|code|http(?:/[\d.]+)?):? \(?\d{3,5}\b|\b[a-z]{1,4}\d{3,5}\b)"
+ERROR_CODE = r"((?:error|errno|status|code|http(?:/[\d.]+)?):? \(?\d{3,6}\b|\b[a-z]{1,4}\d{3,5}\b)"
 _ADDRESS = r"\b[a-z]+://\S+|\b\d{1,3}(?:\.\d{1,3}){3}\b|\blocalhost\b|\[?::1?\]?(?=:)"
 _ID = r"\b(?:0x[0-9a-f]+|[0-9a-f]{8}-[0-9a-f-]{27}|(?=[a-f]*\d)[0-9a-f]{7,})\b"
+REFS = r"(?<=rejected\]) +\S+ -> \S+"  # in git's report of a push
+_ESCAPE = r"\\[xu][0-9a-f]{2,8}"
 _PLAIN_WORDS = """
-    a an the to of in is was with for and not no error errors fatal fail failed failure exception
-    exit code status command process script build test tests unknown occurred something went wrong
+    a an the to of in is was with for and not no error fatal fail failed failure exception
+    exit code status command process script build test unknown occurred something went wrong
     n path address id
 """
 _LONGEST_LINE = 300
 _FIRST_RANDOM_PORT = 32_768
 
 
+@lru_cache(maxsize=32)
 def headline(output: str) -> str:
-    """Return the line that best says what went wrong."""
-    lines = [line.strip()[:_LONGEST_LINE] for line in output.splitlines()]
-    telling = [line for line in lines if not re.search(_BOILERPLATE, line.lower())]
-    raised = [line for line in telling if re.match(r"(?:E +)?[\w.]*(?:Error|Exception)\b.*:", line)]
-    if raised:
+    """Return the line that states what went wrong."""
+    lines = [stripped[:_LONGEST_LINE] for line in output.splitlines() if (stripped := line.strip())]
+    telling = [line for line in lines if _may_state_an_error(line)]
+    if telling and is_fixable(output):  # a linter's summary is the same whatever it found
+        return next(filter(_complains, reversed(telling)), telling[-1])
+    if raised := [line for line in telling if re.match(_RAISED, line)]:
         # Python ends with the exception that stopped it. Others begin with theirs.
         return re.sub(r"^E +", "", raised[-1 if "Traceback" in output else 0])
+    declared = (line for line in telling if re.search(_DECLARED, line.lower()))
     troubled = (line for line in telling if reports_error(line))
-    return next(troubled, None) or (telling or [line for line in lines if line] or [""])[-1]
+    return next(declared, None) or next(troubled, None) or (telling or lines or [""])[-1]
 
 
-def error_key(line: str, program: str = "") -> str:
-    """Normalise an error line by removing what varies: paths, numbers, ids and addresses."""
+def error_lines(output: str) -> list[str]:
+    """Return each distinct line that may state an error, the headline first."""
+    lines = (line.strip()[:_LONGEST_LINE] for line in output.splitlines())
+    troubled = (line for line in lines if reports_error(line) and _may_state_an_error(line))
+    return list(dict.fromkeys(filter(None, (headline(output), *troubled))))
+
+
+def unsigned(line: str, program: str = "") -> str:
+    """Remove the name of the shell or program from the start of its error."""
+    return re.sub(_SIGNER, "", line).removeprefix(f"{program}: ")
+
+
+def normalised(line: str, program: str = "") -> str:
+    """Return an error line's words without what varies: paths, numbers, ids and addresses."""
     if missing := missing_program(line):
-        return f"command not found: {missing}"
-    text = re.sub(rf"^{re.escape(program)}: " if program else "^", "", line).lower()
-    text = re.sub(r"^(?:\S*sh: (?:line )?\d*:? ?|npm (?:err!|error) )", "", text)
+        return f"command not found {missing}"
+    text = re.sub(rf"{_ESCAPE}|{REFS}", "", unsigned(line, program).lower())
     text = re.sub(_ID, "id", re.sub(_ADDRESS, "address", text))
-    text = " ".join(_without_path(word, text) for word in text.split())
-    text = re.sub(rf"{ERROR_CODE}|\d+(?:[.:,t-]\d+)*", lambda found: found[1] or "n", text)
+    has_subject = is_about_a_file(text)
+    text = " ".join(_without_path(word, has_subject) for word in text.split())
+    text = re.sub(rf"{ERROR_CODE}|\b\d+(?:[.:,t-]\d+)*", lambda found: found[1] or "n", text)
+    text = re.sub(r"\b(error|character|file|problem|issue|test)s\b", r"\1", text)
+    text = re.sub(r"\bwarnings?\b", "error", text)  # a linter may fail on either
     return " ".join(re.findall(r"[\w@+-]+", f"{text} {refused_port(line)}"))
+
+
+def signature(line: str, program: str = "") -> str:
+    """Return the normalised line, or "" if another command could give it for another cause."""
+    words = normalised(line, program)
+    if not words.isascii():
+        return words
+    telling = set(words.split()).difference(_PLAIN_WORDS.split())
+    is_long = len(telling) >= 3 or (len(telling) == 2 and len(words) > 18)
+    has_code = bool(telling and re.search(ERROR_CODE, words))
+    return words if (is_long or has_code) and _complains(line) and _may_state_an_error(line) else ""
 
 
 def refused_port(line: str) -> str:
@@ -82,28 +142,15 @@ def refused_port(line: str) -> str:
     return found[1] if found and int(found[1]) < _FIRST_RANDOM_PORT else ""
 
 
-def _without_path(word: str, line: str) -> str:
-    if not re.search(r"[/\\]|\.[a-z]{1,4}[:(]\d", word) or word.strip("'\"").startswith("@"):
-        return word
-    if re.search(r"\.[a-z]{1,4}[:(]\d", word) or not is_about_a_file(line):
-        return "path"
-    return re.split(r"[/\\]", word.rstrip("/\\'\":"))[-1]
-
-
 def is_about_a_file(line: str) -> bool:
     """Return whether the same words about another file would be another error."""
-    return re.search(rf"{_MISSING}|denied", line.lower()) is not None
-
-
-def is_distinctive(key: str) -> bool:
-    """Return whether another command that gives this error probably has the same cause."""
-    telling = set(key.split()).difference(_PLAIN_WORDS.split())
-    return len(telling) >= 3 or (len(telling) == 2 and len(key) > 20) or not key.isascii()
+    return re.search(rf"{_MISSING}|denied|can(?:no|')t (?:open|read)", line.lower()) is not None
 
 
 def missing_program(output: str) -> str:
     found = re.search(_NOT_FOUND, output, re.MULTILINE)
-    return found[found.lastindex or 0].rpartition("/")[2] if found else ""
+    name = found[found.lastindex or 0].rpartition("/")[2] if found else ""
+    return "" if name in ("error", "Error", "fatal", "remote") else name
 
 
 def reports_error(output: str) -> bool:
@@ -114,11 +161,61 @@ def reports_missing(output: str) -> bool:
     return re.search(_MISSING, output.lower()) is not None
 
 
+def refuses_a_word(line: str) -> bool:
+    """Return whether a program says that it has no such flag, subcommand or task."""
+    return re.search(_REFUSED_WORD, line.lower()) is not None
+
+
+def cannot_be_called(line: str) -> bool:
+    """Return whether the command as written is at fault, whatever the state of the code."""
+    is_absent = missing_program(line) or re.match(r"\S*python[\d.]*: No module named", line)
+    return bool(is_absent or refuses_a_word(line) or re.search(_WRONG_TOOL, line.lower()))
+
+
 def is_usage_error(output: str) -> bool:
     """Return whether the fault lies in how the command was called, not in the project's code."""
-    return reports_missing(output) or re.search(_MISUSE, output.lower()) is not None
+    return reports_missing(headline(output)) or re.search(_MISUSE, output.lower()) is not None
+
+
+def is_fixable(output: str) -> bool:
+    """Return whether a linter or formatter reports findings that it may mend by itself."""
+    return re.search(_FIXABLE, output.lower()) is not None
+
+
+def ends_in_error(output: str) -> bool:
+    """Return whether the last lines hold an exception, a declared error or a failing exit code."""
+    last = [line.strip()[:_LONGEST_LINE] for line in output.splitlines() if line.strip()][-3:]
+    pattern = rf"{_EXIT_REPORT}|^(?:error|fatal):|^npm (?:err!|error) "
+    return any(re.search(pattern, line.lower()) or re.match(_RAISED, line) for line in last)
+
+
+def looks_clean(output: str) -> bool:
+    """Return whether there is output, and no sign of an error in it."""
+    text = output.lower()
+    if "--help" in text or "usage:" in text or not text.strip():
+        return False
+    return not reports_error(re.sub(r"\b(?:0|no) (?:fail|error)\w*|--[\w-]+", "", text))
 
 
 def mentions(output: str, word: str) -> bool:
     pattern = rf"(?<![\w-]){re.escape(word)}(?![\w-])"
-    return len(word) > 1 and re.search(pattern, output, re.IGNORECASE) is not None
+    is_there = len(word) > 1 and word.lower() in output.lower()  # spares compiling the pattern
+    return is_there and re.search(pattern, output, re.IGNORECASE) is not None
+
+
+def _may_state_an_error(line: str) -> bool:
+    return not re.search(f"{_BOILERPLATE}|{_BYSTANDER}", line.lower())
+
+
+def _complains(line: str) -> bool:
+    return re.search(_COMPLAINT, line.lower()) is not None
+
+
+def _without_path(word: str, is_subject: bool) -> str:
+    """Replace a path, unless it is the error's subject. Of an absolute one, keep the last part."""
+    if not re.search(r"[/\\]|\.[a-z]{1,4}[:(]\d", word) or word.strip("'\"").startswith("@"):
+        return word
+    if re.search(r"\.[a-z]{1,4}[:(]\d", word) or not is_subject:
+        return "path"
+    is_absolute = re.match(r"\W?(?:[/~]|\w:\\)", word.replace("./", "", 1))
+    return re.split(r"[/\\]", word.rstrip("/\\'\":"))[-1] if is_absolute else word

@@ -1,23 +1,43 @@
-"""Follow a session from a failure to its fix, and offer known fixes when a failure comes back."""
+"""Follow a session from a failure to its fix."""
 
 import posixpath
+import re
 import shlex
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from enum import Enum, auto
 
+from elf.learning.fixes.blame import failed_steps
+from elf.learning.fixes.bypasses import goes_round_a_check
 from elf.learning.fixes.relatedness import is_another_try, is_same_call
-from elf.learning.fixes.remedies import is_named_remedy, is_remedy
-from elf.learning.fixes.steps import command_key, may_drop_errors
-from elf.learning.fixes.symptoms import headline, is_usage_error, reports_missing
+from elf.learning.fixes.remedies import (
+    is_fixer,
+    is_lint_result,
+    is_remedy,
+    outweighs_an_edit,
+    supplies_what_is_named,
+)
+from elf.learning.fixes.steps import Step, main_steps, steps
+from elf.learning.fixes.symptoms import cannot_be_called, headline, is_usage_error, reports_missing
 from elf.learning.lessons import Lessons
 from elf.model.events import EDITING_TOOLS
 from elf.model.learnings import Attempt, Learning, Observation
 from elf.store.learnings import Learnings
 
 # A failure waits so long for its fix.
-_MAX_STEPS = 15
+_MAX_STEPS = 25
 _MAX_SECONDS = 3600
 _MAX_ATTEMPTS = 4
 _MAX_REMEDIES = 3
+
+
+class Proof(Enum):
+    """What a call's result shows of one of its steps."""
+
+    NONE = auto()
+    OTHER_ERROR = auto()
+    STARTED = auto()  # it reported findings, or its exit code was hidden and its output is clean
+    PASSED = auto()
 
 
 class FixFinder:
@@ -32,101 +52,95 @@ class FixFinder:
         """Record the failure, and count it against any known fix that has just been tried."""
         call = self._call
         failure = self._learnings.record(failure)
-        blamed: set[str] = set()
-        for attempt, earlier in self._open_attempts():
-            is_again = earlier.id == failure.id and attempt.cwd == call.cwd
-            tried = (
-                self._after(attempt.remedies, earlier)
-                if is_again
-                else self._relative_command(attempt)
-            )
-            blamed.update(fix.id for fix in self._known(earlier, tried))
-            if is_again and attempt.credited:
-                self._learnings.withdraw_credit(attempt.credited)
-                blamed.add(attempt.credited)
-        for fix in blamed:
-            self._learnings.count_failed(fix)
+        for fix in self.disproved_by(failure):
+            self._learnings.count_failed(fix.id)
         self._learnings.keep_attempt(
             Attempt(session=call.session, failure=failure.id, at=call.at, cwd=call.cwd)
         )
         return failure
 
-    def worked(self, output: str) -> Learning | None:
-        """Record this call as the fix of any failure that it mends. Returns one such fix."""
+    def disproved_by(self, failure: Learning) -> list[Learning]:
+        """Return the known fixes that this call has tried in vain, one for each way."""
+        tried: dict[str, Learning] = {}
+        for attempt, earlier in self._attempts():
+            if self._is_over(attempt) or attempt.edited:
+                continue
+            is_again = earlier.error_key == failure.error_key
+            culprits = failed_steps(self._relative_command(attempt), failure.error)
+            for fix in self._learnings.fixes_for(earlier.error_key):
+                if fix.type == "first":
+                    was_tried = (
+                        is_again
+                        and bool(attempt.remedies)
+                        and fix.fix.startswith(" && ".join(attempt.remedies))
+                    )
+                else:
+                    was_tried = any(_written(step).startswith(fix.corrected) for step in culprits)
+                if was_tried and fix.corrected:
+                    tried.setdefault(fix.corrected, fix)
+        return list(tried.values())
+
+    def follow(self, proof: Callable[[Step], Proof], error_key: str = "") -> Learning | None:
+        """Record this call as the fix of any failure that it mends. Return one such fix.
+
+        `error_key` is that of the call's own error, if it had one.
+        """
         found = None
-        for attempt, failure in self._open_attempts():
-            if failure.tool != "bash" or self._call.tool != "bash":
+        for place, (attempt, failure) in enumerate(self._attempts()):
+            if self._is_over(attempt) or place >= _MAX_ATTEMPTS:
+                self._learnings.close_attempt(attempt)
+            elif failure.tool != "bash" or self._call.tool != "bash":
                 found = self._follow_tool(attempt, failure) or found
-            elif "|" in self._call.text and failure.error and headline(failure.error) in output:
-                continue  # a pipe hides the exit code, but not the error
-            elif may_drop_errors(self._call.text, output):  # no proof, but perhaps a remedy
-                found = self._note_step(attempt, failure, self._relative_command(attempt)) or found
-            else:
-                found = self._follow_command(attempt, failure) or found
+            elif failure.error_key != error_key:
+                found = self._follow_command(attempt, failure, proof) or found
         return found
 
     def _follow_tool(self, attempt: Attempt, failure: Learning) -> Learning | None:
         call = self._call
+        if not call.success and call.tool != "bash":
+            return None
         if call.tool == failure.tool and call.text == failure.command:
             self._learnings.close_attempt(attempt)
         elif call.tool == failure.tool and _found_the_file(failure, call.text):
-            return self._conclude(attempt, failure, call.text)
+            self._learnings.close_attempt(attempt)
+            return self._lessons.fix(failure, call.text)
         elif call.tool in EDITING_TOOLS and not attempt.edited:
             self._learnings.keep_attempt(replace(attempt, edited=True))
         return None
 
-    def _follow_command(self, attempt: Attempt, failure: Learning) -> Learning | None:
-        command = self._relative_command(attempt)
-        # Once the code has changed, that is the likelier reason why anything works.
-        is_evidence = not attempt.edited or is_usage_error(failure.error)
-        if is_same_call(failure.command, command, failure.error):
-            uncredited = attempt.remedies[1:] if attempt.credited else attempt.remedies
-            if uncredited and is_evidence:
-                return self._conclude(attempt, failure, self._after(attempt.remedies, failure))
-            self._learnings.close_attempt(attempt)
-        elif self._known(failure, command):
-            return self._conclude(attempt, failure, command)
-        elif is_another_try(failure.command, self._call.text, failure.error):
-            if is_evidence:
-                return self._conclude(attempt, failure, command)
-            self._learnings.close_attempt(attempt)
-        else:
-            return self._note_step(attempt, failure, command)
+    def _follow_command(
+        self, attempt: Attempt, failure: Learning, proof: Callable[[Step], Proof]
+    ) -> Learning | None:
+        """Go through the call's steps in order, noting remedies and edits until the retry."""
+        culprits, line = (
+            failed_steps(failure.command, failure.error),
+            self._relative_command(attempt),
+        )
+        called, before = steps(line), {step.words for step in steps(failure.command)}
+        for step in called if culprits else ():
+            if _retries(culprits, step, called, failure.error):
+                if not _is_enough(proof(step), attempt, failure, step.words in before):
+                    continue
+                self._learnings.close_attempt(attempt)
+                fix = _fix(attempt, failure, culprits, step, line)
+                is_fix = fix and not goes_round_a_check(failure.command, f"{fix}\n{line}")
+                return self._lessons.fix(failure, fix) if is_fix else None
+            if step.words not in before and is_remedy(step, culprits[-1], failure.error):
+                remedy = f"({_written(step)})" if step.cwd != "." else _written(step)
+                remedies = (*(each for each in attempt.remedies if each != remedy), remedy)
+                attempt = replace(attempt, remedies=remedies[-_MAX_REMEDIES:])
+            elif step.edits:
+                attempt = replace(attempt, edited=True)
+        self._learnings.keep_attempt(replace(attempt, steps=attempt.steps + 1))
         return None
 
-    def _note_step(self, attempt: Attempt, failure: Learning, command: str) -> Learning | None:
-        fix, remedies = None, attempt.remedies
-        if not attempt.credited and is_named_remedy(command, failure.error):
-            # The agent may never run the command again, and the error has said what was needed.
-            fix, remedies = self._lessons.fix(failure, self._after((command,), failure)), (command,)
-        elif command not in remedies and is_remedy(failure.command, command, failure.error):
-            remedies = (*remedies, command)[-_MAX_REMEDIES:]
-        credited = fix.id if fix else attempt.credited
-        self._learnings.keep_attempt(
-            replace(attempt, steps=attempt.steps + 1, remedies=remedies, credited=credited)
-        )
-        return fix
-
-    def _conclude(self, attempt: Attempt, failure: Learning, fix: str) -> Learning:
-        self._learnings.close_attempt(attempt)
-        return self._lessons.fix(failure, fix)
-
-    def _open_attempts(self) -> list[tuple[Attempt, Learning]]:
+    def _attempts(self) -> list[tuple[Attempt, Learning]]:
         attempts = self._learnings.attempts(self._call.session)
         failures = self._learnings.get(attempt.failure for attempt in attempts) if attempts else {}
-        waiting = []
-        for place, attempt in enumerate(attempts):
-            is_old = attempt.steps >= _MAX_STEPS or self._call.at - attempt.at > _MAX_SECONDS
-            if is_old or place >= _MAX_ATTEMPTS or attempt.failure not in failures:
-                self._learnings.close_attempt(attempt)
-            else:
-                waiting.append((attempt, failures[attempt.failure]))
-        return waiting
+        return [(each, failures[each.failure]) for each in attempts if each.failure in failures]
 
-    def _known(self, failure: Learning, command: str) -> list[Learning]:
-        """Return the known fixes of this failure that are the same as `command`."""
-        key = command_key(command)
-        return [f for f in self._learnings.fixes_of([failure.id]) if command_key(f.fix) == key]
+    def _is_over(self, attempt: Attempt) -> bool:
+        return attempt.steps >= _MAX_STEPS or self._call.at - attempt.at > _MAX_SECONDS
 
     def _relative_command(self, attempt: Attempt) -> str:
         """Return this call's command, as it would be run from the failure's folder."""
@@ -137,31 +151,62 @@ class FixFinder:
         folder = here if is_outside else posixpath.relpath(f"/{here}", f"/{there}")
         return f"cd {shlex.quote(folder)} && {self._call.text}"
 
-    @staticmethod
-    def _after(remedies: tuple[str, ...], failure: Learning) -> str:
-        contained = (f"({step})" if step.startswith("cd ") else step for step in remedies)
-        return " && ".join((*contained, failure.command))
+
+def _retries(culprits: Sequence[Step], step: Step, called: Sequence[Step], error: str) -> bool:
+    """Return whether `step` redoes the last of `culprits`, and its line redoes any others."""
+
+    def redoes(old: Step, new: Step) -> bool:
+        return bool(new.core) and (is_same_call(old, new, error) or is_another_try(old, new, error))
+
+    *earlier, last = culprits
+    return redoes(last, step) and all(any(redoes(old, new) for new in called) for old in earlier)
 
 
-def best_fix(learnings: Learnings, failure: Learning) -> Learning | None:
-    """Return the best fix for this command or error: the closest match, then the most reliable."""
-    fixes = learnings.fixes_for(failure.command_key, failure.error_key)
-    # Telling the agent to run what has just failed would send it in a circle.
-    tried = command_key(failure.command)
-    usable = [fix for fix in fixes if not fix.is_discredited and command_key(fix.fix) != tried]
-    return max(
-        usable,
-        key=lambda fix: (
-            fix.failure == failure.id,
-            bool(fix.error_key) and fix.error_key == failure.error_key,
-            fix.confidence,
-            fix.last_at,
-        ),
-        default=None,
-    )
+def _is_enough(proof: Proof, attempt: Attempt, failure: Learning, is_unchanged: bool) -> bool:
+    """Return whether a retry shows that the failure is gone."""
+    if proof is Proof.OTHER_ERROR:  # it got further, if the missing thing had been supplied
+        supplied = (supplies_what_is_named(step, failure.error) for step in _remedies(attempt))
+        return is_unchanged and any(supplied)
+    return proof is Proof.PASSED or (proof is Proof.STARTED and is_usage_error(failure.error))
+
+
+def _fix(
+    attempt: Attempt, failure: Learning, culprits: Sequence[Step], retry: Step, line: str
+) -> str:
+    """Return the steps that made the retry work, or "" if time or an edit may have done it."""
+    error, old = failure.error, culprits[-1]
+    # Once the code has changed, that is the likelier reason why anything works.
+    if not is_same_call(old, retry, error) or (len(culprits) > 1 and not attempt.remedies):
+        is_evidence = not attempt.edited or cannot_be_called(headline(error))
+        if len(culprits) > 1:
+            is_changed = {step.words for step in culprits} - {step.words for step in steps(line)}
+            return line if is_evidence and is_changed and is_usage_error(error) else ""
+        if is_lint_result(old, error) and not is_fixer(retry):
+            return ""
+        called = steps(line)
+        settings = [s.written for s in called[: called.index(retry)] if s.sets_variables]
+        return " && ".join((*settings, _written(retry))) if is_evidence else ""
+    pairs = list(zip(attempt.remedies, _remedies(attempt), strict=True))
+    if attempt.edited:
+        pairs = [pair for pair in pairs if outweighs_an_edit(pair[1], error)]
+    # A step that answers the error takes the credit from those that merely came in between.
+    pairs = [pair for pair in pairs if supplies_what_is_named(pair[1], error)] or pairs
+    again = failure.command if len(culprits) > 1 else _written(old)
+    return " && ".join((*(remedy for remedy, _ in pairs), again)) if pairs else ""
+
+
+def _remedies(attempt: Attempt) -> list[Step]:
+    """Return one step for each remedy."""
+    return [(main_steps(remedy) or main_steps("true"))[-1] for remedy in attempt.remedies]
+
+
+def _written(step: Step) -> str:
+    """Return the step as it would be run from the folder in which its line began."""
+    return step.written if step.cwd == "." else f"cd {shlex.quote(step.cwd)} && {step.written}"
 
 
 def _found_the_file(failure: Learning, call: str) -> bool:
     """Return whether a file tool has found, in another folder, the file that it missed."""
     missed, found = (text.partition(" ")[2].rpartition("/")[2] for text in (failure.command, call))
-    return bool(found) and found == missed and reports_missing(failure.error)
+    is_common = re.match(r"(?i)(?:index|__init__|main|mod|readme|package)\.", found)
+    return bool(found) and found == missed and not is_common and reports_missing(failure.error)

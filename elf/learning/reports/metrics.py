@@ -16,7 +16,7 @@ from elf.model.settings import Settings
 from elf.store.journal import Journal
 from elf.store.learnings import Learnings
 from elf.store.observations import Observations
-from elf.store.usage import Usage, Use
+from elf.store.usage import UNHEEDED, USED, Usage, Use
 from elf.workspace.project import Workspace
 
 _RECENT = 10
@@ -78,7 +78,7 @@ class Metrics:
     latency: dict[str, Latency]  # by event
     learnings: dict[str, int]  # by kind
     daily: list[Day]  # oldest first, quiet days too
-    entries: list[EntryUse]  # the most used first, learnings among them
+    entries: list[EntryUse]  # the most used in these days first, learnings among them
     unused: list[EntryUse]  # entries that were never used, or are stale
     recent: list[Activity]
 
@@ -99,7 +99,7 @@ def metrics(
         total[name] += count
     calendar = ((first + timedelta(offset)).isoformat() for offset in range(days))
     events = sorted({latency.read_name(n)[0] for n in total if n.startswith(latency.PREFIX)})
-    uses = usage.uses()
+    uses = _in_period(usage.uses(), total, first)
     busiest = sorted(uses, key=lambda id: (-uses[id].times, id))[:_MAX_ENTRIES]
     recent = Observations(journal, workspace.key).latest(_RECENT, types=_NOTEWORTHY)
     return Metrics(
@@ -130,6 +130,17 @@ def unused_entries(
             if stale or not use.times:
                 unused.append(_use(entry.id, use, stale))
     return unused
+
+
+def _in_period(uses: dict[str, Use], tallies: Counter[str], first: date) -> dict[str, Use]:
+    """Narrow lifetime counts to the period whose `tallies` these are."""
+    narrowed = {}
+    for id, use in uses.items():
+        if tallies[USED + id] or tallies[UNHEEDED + id]:
+            narrowed[id] = Use(tallies[USED + id], tallies[UNHEEDED + id], use.last_at)
+        elif use.last_at and date.fromtimestamp(use.last_at) >= first:
+            narrowed[id] = use  # counted by the first release, which kept no dates
+    return narrowed
 
 
 def _changed_at(root: str, file: str) -> float:

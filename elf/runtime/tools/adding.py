@@ -24,9 +24,13 @@ _COMMA_SEPARATED = (Syntax.PHRASE, Syntax.FLAG)
 
 def save_memory(args: ToolArguments, learner: Learner, journal: Journal) -> str:
     type_: MemoryType = args.choice("type", get_args(MemoryType), "semantic")
-    id = learner.save(args.text("text"), type_, args.texts("tags"))
+    cues = args.texts("cues")
+    id = learner.save(args.text("text"), type_, args.texts("tags"), cues)
     journal.require_on_disk()
-    return f"Saved privately as {id}." if id else "Skipped: the text is wholly private."
+    if not id:
+        return "Skipped: the text is wholly private."
+    advice = " It has no cues, so it will seldom be recalled. Save it again with `cues`."
+    return f"Saved privately as {id}.{'' if cues else advice}"
 
 
 def add(kind: Kind, args: ToolArguments, workspace: Workspace, notices: Notices) -> str:

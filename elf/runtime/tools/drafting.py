@@ -3,8 +3,9 @@
 import re
 
 from elf.compiler.catalog import Catalog
-from elf.model.entries import Kind
+from elf.model.entries import Kind, Memory
 from elf.model.errors import UsageError
+from elf.recall.cues import CUE_REQUEST
 from elf.review.accept import Review
 from elf.runtime.notices import Notices
 from elf.runtime.tools.arguments import ToolArguments, one_of
@@ -24,4 +25,7 @@ def draft(args: ToolArguments, catalog: Catalog, journal: Journal, notices: Noti
         raise UsageError(f"Nothing was drafted. Mend this, and try again.\n{error}") from None
     id = review.offer(entry.body, ["Drafted by the agent."], catalog)
     notices.add(f"The agent drafted a {kind} for the team ({id}). `elf review` shows it.")
-    return f"Drafted as {id}. It is not in force until the user accepts it with `elf review`."
+    answer = f"Drafted as {id}. It is not in force until the user accepts it with `elf review`."
+    if isinstance(entry.body, Memory) and not entry.body.cues:
+        return f"{answer} It has no `cues`. {CUE_REQUEST} Then send the draft again."
+    return answer
