@@ -9,6 +9,7 @@ from elf.recall.cues import CUE_REQUEST
 from elf.review.accept import Review
 from elf.runtime.notices import Notices
 from elf.runtime.tools.arguments import ToolArguments, one_of
+from elf.runtime.tools.unmatched import unmatched_note
 from elf.store.journal import Journal
 
 _FENCED = r"(?s)\s*(`{3,})(?:ya?ml)?\n(.*)\n\1\s*"
@@ -26,6 +27,7 @@ def draft(args: ToolArguments, catalog: Catalog, journal: Journal, notices: Noti
     id = review.offer(entry.body, ["Drafted by the agent."], catalog)
     notices.add(f"The agent drafted a {kind} for the team ({id}). `elf review` shows it.")
     answer = f"Drafted as {id}. It is not in force until the user accepts it with `elf review`."
+    answer += unmatched_note(catalog.workspace, entry)
     if isinstance(entry.body, Memory) and not entry.body.cues:
         return f"{answer} It has no `cues`. {CUE_REQUEST} Then send the draft again."
     return answer
