@@ -112,7 +112,9 @@ class Freshness:
         if not (self._head and self._head_files.is_intact()):
             stamps = stamps_of(checkout.head_files())
             self._head, self._head_files = digest(*stamps.values()), StampCheck(stamps)
-            self._known, self._timeline, self._listing = self._recorded(self._head), None, None
+            self._known, self._listing = self._recorded(self._head), None
+            if self._timeline:
+                self._timeline.refresh()
         key = digest(entry.file, stamp(os.path.join(self._workspace.root, entry.file)), glob)
         if key not in self._known:
             self._known[key] = self._ask_git(entry, glob)

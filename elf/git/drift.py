@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -34,13 +34,17 @@ class Timeline:
 
     def __init__(self, top: Path, revision: str, entries_folder: str) -> None:
         self._repository = open_repository(top)
+        self._revision = revision
         self._tip = find_commit(self._repository, revision)
         self._folder = entries_folder
         # A folder of 10,000 memories takes milliseconds to parse, and a listing may take more.
-        # The caches must not refer to `self`: Python's collector cannot see libgit2's memory, and
-        # would leave such a cycle for long.
-        self._parsed = lru_cache(24)(partial(_tree, self._repository))
-        self._listing = lru_cache(4)(partial(_list, self._repository))
+        self._parsed = lru_cache(24)(self._tree)
+        self._listing = lru_cache(4)(self._list)
+
+    def refresh(self) -> None:
+        """Look the revision up again. The history that has been read stays cached."""
+        self._tip = find_commit(self._repository, self._revision)
+        vars(self).pop("_spans", None)
 
     def drift(
         self, name: str, saved: bytes | None, folder: str, matches: Callable[[str], bool]
@@ -97,6 +101,12 @@ class Timeline:
         found = (file for file in self._listing(commit.id, folder) if matches(file[0]))
         return dict(islice(found, _MAX_COMPARED + 1))
 
+    def _list(self, commit: pygit2.Oid, folder: str) -> list[tuple[str, pygit2.Oid]]:
+        return list(islice(walk(self._tree(commit), folder), _MAX_SEARCHED))
+
+    def _tree(self, id: pygit2.Oid) -> pygit2.Tree:
+        return self._repository[id].peel(pygit2.Tree)
+
     def _rewritten(self, then: dict[str, pygit2.Oid], now: dict[str, pygit2.Oid]) -> float:
         """Return the share of lines that changed, ignoring added files and moved lines."""
         if all(now.get(path) == id for path, id in then.items()) or len(now) > _MAX_COMPARED:
@@ -112,16 +122,6 @@ class Timeline:
     def _lines(self, id: pygit2.Oid | None) -> Counter[bytes]:
         data = self._repository[id].read_raw()[:_MAX_BYTES] if id else b""
         return Counter(filter(None, map(bytes.strip, data.splitlines())))
-
-
-def _tree(repository: pygit2.Repository, id: pygit2.Oid) -> pygit2.Tree:
-    return repository[id].peel(pygit2.Tree)
-
-
-def _list(
-    repository: pygit2.Repository, commit: pygit2.Oid, folder: str
-) -> list[tuple[str, pygit2.Oid]]:
-    return list(islice(walk(_tree(repository, commit), folder), _MAX_SEARCHED))
 
 
 def _id(found: pygit2.Object | None) -> pygit2.Oid | None:

@@ -1,6 +1,7 @@
 """Open a repository and resolve its revisions, with readable errors for libgit2's."""
 
 import os
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,7 +19,7 @@ class UnsupportedRepositoryError(GitError):
 def open_repository(top: Path, *, bare: bool = False) -> pygit2.Repository:
     flags = RepositoryOpenFlag.NO_SEARCH | (RepositoryOpenFlag.BARE if bare else 0)
     try:
-        return pygit2.Repository(str(top), flags)
+        return _without_cycles(pygit2.Repository(str(top), flags))
     except (pygit2.GitError, OSError, ValueError) as error:
         cause = str(error)
         if "sha256" in cause or "objectformat" in cause:
@@ -27,6 +28,17 @@ def open_repository(top: Path, *, bare: bool = False) -> pygit2.Repository:
             cause = "it keeps its branches in a reftable, which libgit2 cannot read"
         message = f"ELF cannot open the git repository at {top}: {cause}."
         raise UnsupportedRepositoryError(message) from error
+
+
+def _without_cycles(repository: pygit2.Repository) -> pygit2.Repository:
+    """Let a repository be freed as soon as it is unused, which a resident engine depends on.
+
+    Its collections refer back to it, and Python's collector cannot see how much libgit2 holds.
+    """
+    weak = weakref.proxy(repository)
+    for name in ("branches", "references", "remotes", "submodules"):
+        setattr(repository, name, type(getattr(repository, name))(weak))
+    return repository
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """`elf why`, and entries whose files have gone or changed."""
 
+
 import weakref
 
 import pytest
@@ -7,7 +8,6 @@ import pytest
 from elf.compiler.catalog import Catalog
 from elf.compiler.freshness import Freshness
 from elf.git import drift
-from elf.git.drift import Timeline
 from tests.support.team import FOLDER, rule_list
 
 pytestmark = pytest.mark.slow
@@ -152,9 +152,22 @@ def test_a_later_hook_needs_no_history_until_head_moves(shop, monkeypatch):
     assert note(shop) == CHANGED
 
 
-def test_a_timeline_is_freed_without_the_garbage_collector(author):
-    timeline = Timeline(author.root, "HEAD", ".opencode/elf")
-    assert timeline.drift("rules/money.yaml", None, "src", lambda path: True).existed
-    alive = weakref.ref(timeline)
-    del timeline
+def test_an_engine_opens_one_repository_however_often_head_moves(project, engine, monkeypatch):
+    opened, real = [], drift.open_repository
+    monkeypatch.setattr(drift, "open_repository", lambda top: opened.append(top) or real(top))
+    project.entry("memories/parser.yaml", "text: The parser is lazy.\npaths: src/a.py\n")
+    stale = []
+    for session in "abc":
+        project.write("src/a.py", "".join(f"{session}{n}\n" for n in range(20)))
+        project.commit()
+        reply = engine.ask("after_tool", session, tool="read", call="c", paths=["src/a.py"])
+        stale.append("changed much" in reply["context"])
+    assert (len(opened), stale) == (1, [False, True, True])
+
+
+def test_a_repository_is_freed_without_the_garbage_collector(author):
+    repository = drift.open_repository(author.root)
+    assert list(repository.branches.local) == ["main"]
+    alive = weakref.ref(repository)
+    del repository
     assert alive() is None
