@@ -10,7 +10,7 @@ from elf.model.errors import Fault, KeyPath
 from elf.model.events import ToolCall
 from elf.model.rulebook import Rulebook
 from elf.policy import globs, scenarios
-from elf.policy.conditions import aspect_of, conditions_of
+from elf.policy.conditions import conditions_of, is_at_finish
 from elf.policy.conditions.base import Aspect
 from elf.policy.conditions.call import example_tool
 from elf.policy.policy import Policy
@@ -108,7 +108,7 @@ def _readings(text: str, when: When) -> Iterator[Example]:
         yield Example(prompt=text)
     elif when.adds or when.removes:
         yield Example(new=text) if when.adds else Example(old=text)
-    elif aspect_of(conditions_of(when)) is Aspect.FINISH:
+    elif is_at_finish(when):
         yield Example(history=(Step(edit=text),))
     elif Aspect.COMMAND in aspects or min(aspects, default=Aspect.CALL) >= Aspect.CALL:
         yield Example(command=text)

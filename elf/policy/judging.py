@@ -47,7 +47,8 @@ def _parts(unless: Sequence[When], subject: Subject, evidence: Evidence) -> Iter
         if Aspect.FILE not in aspects or part.path:
             yield part
         else:
-            yield from [part._replace(path=p) for p in evidence.files] or part.files() or [part]
+            changed = [part._replace(path=path) for path in evidence.files]
+            yield from changed or part.files(part.held.command if part.held else ()) or [part]
 
 
 def _unmet(unless: Sequence[When], subject: Subject) -> str | None:

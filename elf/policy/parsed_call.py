@@ -157,11 +157,11 @@ class ParsedCall:
             for path in ([] if command.remote else self._opened(paths, command.directory))
         ]
 
-    def named_by(self, command: Command) -> list[tuple[str, bool]]:
+    def named_by(self, command: Command, start: int = 0) -> list[tuple[str, bool]]:
         """Return the same with the other operands, such as the file of `git add .env`."""
         has_files = not command.remote and command.program not in ("echo", "printf")
         read = read_by(command)
-        named = [each for each in command.operands() if has_files and each not in read]
+        named = [each for each in command.operands(start) if has_files and each not in read]
         operands = [(path, False) for path in self._paths(named, command.directory)]
         return [*self.opened_by(command), *operands]
 

@@ -16,7 +16,7 @@ from elf.model.entries import (
 )
 from elf.model.errors import Fault, KeyPath
 from elf.model.fields import Syntax
-from elf.policy.conditions import aspect_of, conditions_of, covers
+from elf.policy.conditions import aspect_of, conditions_of, covers, is_at_finish
 from elf.policy.conditions.base import Aspect
 from elf.policy.values import (
     bad_command,
@@ -91,7 +91,7 @@ def _when_conflicts(when: When, body: Guard | Heuristic) -> Iterator[_Conflict]:
     given = conditions_of(when)
     if when.passed:
         yield "passed", "`passed` says when an entry is lifted", "Move it under `unless`."
-    if isinstance(body, Heuristic) and aspect_of(given) is Aspect.FINISH:
+    if isinstance(body, Heuristic) and is_at_finish(when):
         because = "`changed` alone is judged at the finish, which gives no advice"
         yield "changed", because, "Add `command`, or make it a guard with `action: warn`."
     if given and any(conditions_of(each) and covers(each, when) for each in body.unless):

@@ -43,11 +43,14 @@ def command_writes(command: Command) -> Iterator[Write]:
     """Yield what the command writes from text that stands in the command line."""
     if command.remote:
         return
+    sent = command.redirected
     if command.program in _PATCHERS:
         yield from patch_writes(next(iter(command.args), command.stdin or ""))
     elif command.program == "tee" and command.stdin and UNKNOWN not in command.stdin:
         for path in command.operands():
             yield _write(path, command.stdin, appends=command.has("-a", "--append"))
+    elif sent and command.innermost.program in WRITING_PROGRAMS and UNKNOWN not in sent.text:
+        yield _write(sent.path, sent.text, appends=sent.appends)
 
 
 def _write(path: str, text: str, *, appends: bool) -> Write:

@@ -1,7 +1,7 @@
 """Every trigger key and every action is handled everywhere."""
 
 import json
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
 import pytest
@@ -10,7 +10,7 @@ from elf.cli.commands import add
 from elf.compiler.schemas import trigger_parameters
 from elf.git.trees import Blob
 from elf.model.actions import Action
-from elf.model.entries import KEY_SYNTAX, PROJECT, Entry, Example, Guard, Heuristic, When
+from elf.model.entries import KEY_SYNTAX, PROJECT, Entry, Example, Guard, Heuristic, Step, When
 from elf.model.fields import Syntax
 from elf.policy.conditions import CONDITIONS, covers
 from elf.policy.conditions.base import Condition
@@ -31,6 +31,14 @@ CASES = {
     "all_flags": ((("-r",),), (("-r",), ("-x",)), RUN),
     "unless_flags": (("-x",), ("-x", "-r"), RUN),
     "args": (("^a", "^b"), ("^b",), RUN),
+    "operands": ("required", "none", RUN),
+    "adds": (("a", "b"), ("b",), Example(path="f", new="a")),
+    "removes": (("a", "b"), ("b",), Example(path="f", old="a")),
+    "input": ({"a": "x"}, {"a": "x", "b": "y"}, Example(tool="t", input={"a": "x"})),
+    "agent": (("a", "b"), ("b",), Example(command="ls", agent="a")),
+    "os": (("linux", "macos"), ("macos",), RUN),
+    "branch": (("a", "b"), ("b",), Example(command="ls", branch="a")),
+    "changed": (("a", "b"), ("b",), Example(command="ls", history=(Step(edit="a"),))),
     "output": (("a", "b"), ("b",), Example(output="a")),
     "paths": (("a", "b"), ("b",), Example(path="a")),
     "tools": (("bash", "read"), ("read",), RUN),
@@ -38,7 +46,12 @@ CASES = {
     "builtin": (("deletes-work",), ("deletes-work", "is-fed"), RUN),
 }
 # For each action: the engine's answer, and what `elf diff` says of a new guard that has it.
-HANDLING = {Action.WARN: ("allow", "now warned about"), Action.BLOCK: ("block", "Newly blocked")}
+HANDLING = {
+    Action.WARN: ("allow", "now warned about"),
+    Action.BLOCK: ("block", "Newly blocked"),
+    Action.REMIND: ("block", "now stopped once"),
+    Action.ASK: ("block", "now asked about"),
+}
 
 
 def test_each_field_has_a_condition_and_a_syntax():
@@ -46,15 +59,14 @@ def test_each_field_has_a_condition_and_a_syntax():
     assert all(isinstance(syntax, Syntax) for syntax in KEY_SYNTAX.values())
 
 
-@pytest.mark.parametrize("key", CONDITIONS)
+@pytest.mark.parametrize("key", [key for key in CONDITIONS if key != "passed"])  # only for `unless`
 def test_a_narrower_value_holds_less_and_does_not_cover(key):
     *values, example = CASES[key]
     wide, narrow = (When(**{key: value}) for value in values)
-    advice = (
-        Entry(name="heuristics/h", body=Heuristic(text="x", when=(w,))) for w in (wide, narrow)
-    )
+    whens = (replace(w, command=("ls",)) if w.changed else w for w in (wide, narrow))
+    advice = (Entry(name="heuristics/h", body=Heuristic(text="x", when=(w,))) for w in whens)
     assert [fires(entry, example, ROOT) for entry in advice] == [True, False]
-    assert (covers(wide, narrow), covers(narrow, wide)) == (True, False)
+    assert (covers(wide, narrow), covers(narrow, wide)) == (key != "operands", False)
     assert not covers(wide, When())
     assert not Condition.covers(CONDITIONS[key], wide, narrow)  # the default fails safe
 

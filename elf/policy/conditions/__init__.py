@@ -54,3 +54,7 @@ def _cost(condition: Condition) -> int:
 def covers(new: When, old: When) -> bool:
     """Return whether `new` is sure to hold wherever `old` does."""
     return all(each.value(old) and each.covers(new, old) for each in conditions_of(new))
+
+
+def is_at_finish(when: When) -> bool:
+    return aspect_of(conditions_of(when)) is Aspect.FINISH

@@ -9,6 +9,7 @@ from elf.model.decisions import Line
 from elf.model.entries import Example, When
 from elf.model.errors import Fault, KeyPath
 from elf.policy.parsed_call import ParsedCall
+from elf.policy.patterns import pattern
 from elf.policy.values import Check, bad_regex, empty, item_faults
 from elf.shell.commands import Command
 
@@ -62,11 +63,14 @@ class Subject(NamedTuple):
         outer = (c for c in self.call.commands_before(self.command) if c.innermost is inner)
         return [self._replace(command=command) for command in outer]
 
-    def files(self) -> list["Subject"]:
+    def files(self, words: Sequence[str] = ()) -> list["Subject"]:
         """Narrow it to each file that the command, or else the call, names."""
         if self.command is None:
             return [self._replace(path=path) for path in self.call.files]
-        return [self._replace(path=p, is_read=r) for p, r in self.call.named_by(self.command)]
+        # The `add` of `git add` is one of the words of `command`, and no file.
+        ends = (pattern(text).end_in(self.command) for text in words)
+        named = self.call.named_by(self.command, min(filter(None, ends), default=0))
+        return [self._replace(path=path, is_read=is_read) for path, is_read in named]
 
 
 class Evidence(NamedTuple):

@@ -8,7 +8,7 @@ from itertools import product
 from elf.compiler.assemble import in_scope
 from elf.model.entries import PROJECT, Entry, Guard, When
 from elf.model.settings import Settings
-from elf.policy.conditions import conditions_of, covers
+from elf.policy.conditions import conditions_of, covers, is_at_finish
 from elf.review.diff.report import ChangedCalls, Weakening
 from elf.review.diff.sides import Side, unhookings
 
@@ -40,7 +40,12 @@ def _is_upheld(guard: Entry[Guard], after: Side) -> bool:
         for when in other.body.when
     ]
     cases = (case for when in guard.body.when for case in _cases(when))
-    return all(any(covers(new, case) for new in triggers) for case in cases)
+    return all(any(_stands_for(new, case) for new in triggers) for case in cases)
+
+
+def _stands_for(new: When, old: When) -> bool:
+    """Return whether `new` covers `old` in time: a guard at the finish stops no command."""
+    return is_at_finish(new) == is_at_finish(old) and covers(new, old)
 
 
 def _lifts_no_more(new: Guard, old: Guard) -> bool:
