@@ -91,7 +91,7 @@ def _among_others(
     """Yield the file's new problems among other entries. Old ones may be mended in steps."""
     root, before = catalog.workspace.root, catalog.rulebook()
     others = [e for e in catalog.entries() if e.file != file.shown and e.via != "head"]
-    duplicates = duplicate_ids([*others, *parsed.entries])
+    duplicates = duplicate_ids([*(entry for entry in others if not entry.base), *parsed.entries])
     yield from (problem for problem in duplicates if problem.file == file.shown)
     after = _with_file(before, file, parsed)
     known = {(entry.id, fault.code) for entry, fault in clashes(before, root)}

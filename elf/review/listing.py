@@ -26,7 +26,8 @@ class Listed:
     def marks(self) -> list[str]:
         """Return labels for a status other than committed and in force."""
         git = {"committed": None, "head": "held by HEAD"}.get(self.git or "", self.git)
-        return [mark for mark in (git, None if self.in_force else "not in force") if mark]
+        place = self.entry.base and f"from {self.entry.base}"
+        return [mark for mark in (place, git, None if self.in_force else "not in force") if mark]
 
     @property
     def summary(self) -> str:

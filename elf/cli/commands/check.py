@@ -8,6 +8,7 @@ from elf.model.errors import Problem
 from elf.review.check.annotations import annotation, notice
 from elf.review.check.change import ChangeReport, check_change
 from elf.review.check.checker import check
+from elf.review.packages import package_notes
 from elf.workspace.project import Workspace
 
 
@@ -44,16 +45,18 @@ def command(
         problems = check(workspace, progress) + change.problems
     errors = sum(problem.severity == "error" for problem in problems)
     failed = bool(problems if strict else errors)
+    packages = package_notes(workspace)
     if as_json or style == "json":
         extra = {"not_checkable": change.not_checkable, "notices": change.notices}
-        print_json({"ok": not failed, "problems": problems, **(extra if has_change else {})})
+        extra = (extra if has_change else {}) | ({"packages": packages} if packages else {})
+        print_json({"ok": not failed, "problems": problems, **extra})
     else:
         for problem in problems:
             if style == "github":
                 say(annotation(workspace, problem))
             else:
                 _describe(problem)
-        for note in _notes(change):
+        for note in (*_notes(change), *packages):
             say(notice(note) if style == "github" else note)
         say(_summary(errors, len(problems) - errors))
     sys.exit(int(failed))

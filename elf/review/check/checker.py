@@ -30,13 +30,15 @@ def check(workspace: Workspace, progress: Progress | None = None) -> list[Proble
     with Catalog(workspace) as catalog:
         entries = catalog.entries(progress)
         on_file = [entry for entry in entries if entry.via != "head"]
+        # An enclosing project's entries are checked there.
+        faults = ((entry, fault) for entry, fault in _faults(catalog, on_file) if not entry.base)
         problems = [
             *catalog.problems(),
             *file_problems(workspace),
             *template_problems(workspace),
-            *duplicate_ids(on_file),
+            *duplicate_ids(entry for entry in on_file if not entry.base),
             *unknown_disabled(workspace, catalog.rulebook().settings, {e.id for e in entries}),
-            *located(_faults(catalog, on_file), workspace.root),
+            *located(faults, workspace.root),
         ]
     return sorted(dict.fromkeys(problems), key=lambda problem: (problem.file, problem.line))
 

@@ -9,6 +9,7 @@ from elf.git.ignore_rules import ignore_rules
 from elf.git.process import without_credentials
 from elf.git.repository import commit_id, merge_base
 from elf.git.trees import Blob
+from elf.git.worktree import linked_entries
 from elf.git.worktree import uncommitted as uncommitted_entries
 from elf.hosts.table import team_configs, wirings
 from elf.hosts.wiring import Files
@@ -26,6 +27,7 @@ from elf.review.diff.report import (
 )
 from elf.review.diff.sides import Side, committed_files, entry_name, read_sides, with_changes
 from elf.review.diff.stale import stale_by_commits, stale_by_deletions
+from elf.review.packages import projects_to_compare
 from elf.syntax.yaml.writer import to_data
 from elf.workspace.config_files import PROJECT_CONFIGS
 from elf.workspace.project import Workspace
@@ -40,8 +42,11 @@ def diff(
     head = commit_id(workspace.require_top(), "HEAD")
     start = _start(workspace, base, head)
     before, after = committed_files(workspace, start), committed_files(workspace, head)
+    report = compare(workspace, before, after, replay=replay)
+    elsewhere = _weakened_elsewhere(workspace, start, head) if start and head else ()
     return replace(
-        compare(workspace, before, after, replay=replay),
+        report,
+        weakened=[*report.weakened, *elsewhere],
         base=start,
         head=head,
         stale=stale_by_commits(workspace, start, head, after) if start and head else [],
@@ -95,6 +100,15 @@ def _start(workspace: Workspace, base: str | None, head: str | None) -> str | No
     return shared
 
 
+def _weakened_elsewhere(workspace: Workspace, start: str, head: str) -> Iterator[Weakening]:
+    """Yield the weakenings in a monorepo's projects above and below this one."""
+    for base in projects_to_compare(workspace, start, head):
+        other = workspace.at(base)
+        if (before := committed_files(other, start)) != (after := committed_files(other, head)):
+            for each in compare(other, before, after).weakened:
+                yield replace(each, id=f"{base}/{each.id}")
+
+
 def _uncommitted(
     workspace: Workspace, head: str | None, at_head: Files, *, replay: bool
 ) -> DiffReport | None:
@@ -109,9 +123,10 @@ def _uncommitted(
 
 def work_tree_edits(workspace: Workspace, at_head: Files) -> dict[str, Blob | None]:
     edits: dict[str, Blob | None] = {}
-    for name in (*uncommitted_entries(workspace), *team_configs()):
+    linked = linked_entries(workspace, at_head)
+    for name in (*uncommitted_entries(workspace), *linked, *team_configs()):
         path, old = workspace.root / name, at_head.get(name)
-        data = path.read_bytes() if path.is_file() and not path.is_symlink() else None
+        data = path.read_bytes() if path.is_file() and not workspace.leads_outside(path) else None
         if data is None:
             if old:
                 edits[name] = None

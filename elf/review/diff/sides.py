@@ -8,8 +8,9 @@ from elf.compiler.overlay.merge import blob_file
 from elf.compiler.overlay.versions import Overlaid, add_sources, is_of_kinds
 from elf.compiler.sources import SourceFile
 from elf.compiler.tree import entry_files
+from elf.git.links import linked_files_at
 from elf.git.remotes import fetching
-from elf.git.trees import Blob, files_at
+from elf.git.trees import Blob
 from elf.hosts.table import team_configs, wirings
 from elf.hosts.wiring import Files as Files
 from elf.model.entries import BUILTIN, Kind
@@ -36,7 +37,7 @@ def committed_files(workspace: Workspace, revision: str | None) -> dict[str, Blo
     return {
         path.removeprefix(prefix): fetching(top, blob)
         for name in (ENTRIES_FOLDER, *team_configs())
-        for path, blob in (files_at(top, revision, prefix + name) or {}).items()
+        for path, blob in (linked_files_at(top, revision, prefix + name) or {}).items()
     }
 
 
