@@ -96,7 +96,8 @@ class Triggers(Generic[Triggered]):
             for aspect, subject in split(whole, indexes):
                 candidates = indexes[aspect].candidates(subject) if aspect in indexes else ()
                 for position, when, conditions in candidates:
-                    entry, key = self._entries[position], (position, subject.path * by_file)
+                    entry = self._entries[position]
+                    key = position, subject.path if by_file else ""
                     if key not in found and (
                         why := judge(when, conditions, entry.body.unless, subject)
                     ):

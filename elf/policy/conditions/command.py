@@ -30,7 +30,7 @@ class Words(Condition):
     is_split_in_diff = True
 
     def holds(self, when: When, subject: Subject) -> bool:
-        return bool(subject.command and _ends(when, subject))
+        return bool(_ends(when, subject))
 
     def covers(self, new: When, old: When) -> bool:
         starts = [text.split() for text in new.command]
@@ -161,7 +161,9 @@ def _ends(when: When, subject: Subject) -> list[int]:
     """Return the argument position that follows each matching item of `command`."""
     # An `unless` that names no command goes on from the words of the `when`.
     texts = when.command or (subject.held.command if subject.held else ())
-    ends = [subject.command and pattern(text).end_in(subject.command) for text in texts] or [0]
+    if subject.command is None:
+        return []
+    ends = [pattern(text).end_in(subject.command) for text in texts] or [0]
     return [end for end in ends if end is not None]
 
 

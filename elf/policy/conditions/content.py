@@ -72,9 +72,12 @@ class _Content(RegexCondition):
     def samples(self, when: When, so_far: list[Example]) -> list[Example]:
         """Make up a write where the regex is plain text, and otherwise nothing."""
         texts = [text for text in self.value(when) if _REGEX_SYNTAX.isdisjoint(text)][:1]
-        side = "old" if self.is_removal else "new"
         files = [each for each in so_far if each.path] or [Example(path="FILE")]
-        return [replace(each, **{side: text}) for each in files for text in texts]  # type: ignore[arg-type]
+        return [
+            replace(each, old=text) if self.is_removal else replace(each, new=text)
+            for each in files
+            for text in texts
+        ]
 
 
 class Adds(_Content):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from elf.git.branches import default_branch
 from elf.git.differences import Difference, on_disk_since, staged_since
 from elf.git.process import run_git
-from elf.git.repository import commit_id, merge_base
+from elf.git.repository import UnsupportedRepositoryError, commit_id, merge_base
 from elf.git.trees import Blob
 from elf.model.actions import Action
 from elf.model.decisions import Finding
@@ -55,6 +55,16 @@ class _ChangeState(State):
 
 def check_change(workspace: Workspace, base: str | None, *, staged: bool = False) -> ChangeReport:
     """Judge the disk, or the index, against the merge base with `base`, or else against HEAD."""
+    try:
+        return _judged(workspace, base, staged=staged)
+    except UnsupportedRepositoryError as error:
+        if base is not None:
+            raise
+        # The pre-commit hook must not stop every commit in such a repository.
+        return ChangeReport([], [], [f"The staged change was not judged. {error}"])
+
+
+def _judged(workspace: Workspace, base: str | None, *, staged: bool) -> ChangeReport:
     top, root = workspace.require_top(), workspace.root
     head = commit_id(top, "HEAD")
     if base is None:

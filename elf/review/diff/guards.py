@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
+from typing import Any
 
 from elf.compiler.assemble import in_scope
 from elf.model.entries import PROJECT, Entry, Guard, When
@@ -62,7 +63,8 @@ def _cases(when: When) -> Iterator[When]:
     """Split `when` into narrower ones that together hold wherever it does."""
     split = [each for each in conditions_of(when) if each.is_split_in_diff]
     for items in product(*(each.value(when) for each in split)):
-        yield replace(when, **{each.key: (item,) for each, item in zip(split, items, strict=True)})
+        one_each: dict[str, Any] = {c.key: (item,) for c, item in zip(split, items, strict=True)}
+        yield replace(when, **one_each)
 
 
 def _reason(guard: Entry[Guard], after: Side) -> str:
