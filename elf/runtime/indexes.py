@@ -25,19 +25,23 @@ class Indexes:
         self._embedder: Embedder | None = None
         self._team: Recall | None = None
         self._private: Recall | None = None
+        self._failures: Recall | None = None
 
-    def recall(self, now: Snapshot) -> "Recall":
-        """Return a ranker over the team's index and, if the journal answers, the private one."""
+    def recall(self, now: Snapshot, *, failures: bool = False) -> "Recall":
+        """Return a ranker over the team's index and, if the journal answers, the private one.
+
+        Private `failures` and their fixes are for a search: at a prompt they are nearly all noise.
+        """
         embedder = load_model(self._catalog.workspace.home, now.settings)
         if self._team is None or embedder is not self._embedder:
-            self._embedder, self._private = embedder, None
+            self._embedder, self._private, self._failures = embedder, None, None
             self._team = open_recall(self._catalog.memories.corpus, embedder)
-        private = self._recorder.read(self._fresh_private)
+        private = self._recorder.read(self._fresh_private, failures)
         return self._team.including(private) if private else self._team
 
     def prepare(self, now: Snapshot) -> Iterator[None]:
         """Load, embed and calibrate in small steps, so that no prompt has to."""
-        recall = self.recall(now)
+        recall = self.recall(now, failures=True)
         yield
         if not self._catalog.memories.watch.behind:
             for index in recall.indexes:
@@ -45,9 +49,11 @@ class Indexes:
                     yield
             recall.prepare()
 
-    def _fresh_private(self) -> "Recall":
+    def _fresh_private(self, failures: bool) -> "Recall":
         self._private = self._private or self._learner.recall(self._embedder)
+        self._failures = self._failures or self._learner.recall_failures(self._embedder)
+        private = self._private.including(self._failures) if failures else self._private
         self._learner.refresh()
-        for index in self._private.indexes:
+        for index in private.indexes:
             index.refresh()
-        return self._private
+        return private

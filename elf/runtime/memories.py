@@ -6,6 +6,7 @@ from typing import Literal, TypeVar
 
 from elf.compiler.catalog import Catalog
 from elf.learning.learner import Learner
+from elf.learning.named_errors import memories_naming
 from elf.model.entries import PRIVATE
 from elf.model.events import ToolCall
 from elf.model.hits import Hit, Recalled
@@ -64,6 +65,18 @@ class Memories:
         items = [*map(item_of, entries), *private]
         return [replace(item, reason="one of its paths was touched") for item in items]
 
+    def for_error(self, call: ToolCall, now: Snapshot) -> list[Item]:
+        """Return the team's memories that name a failed call's error code or message."""
+        if not now.settings.recall:
+            return []
+        self._refresh(now, hurried=True)
+        said, hidden = f"{call.output}\n{call.error}", self._hidden(now)
+        named = self._verified(lambda: memories_naming(self._team.corpus, said), list, now)
+        ids = [id for id in named if id not in hidden][: now.settings.limit]
+        found = self._lookup(ids)
+        items = (item for id in ids for item in found.get(id, ()))
+        return [replace(item, reason="it names the error") for item in items]
+
     def search(
         self, query: str, limit: int, now: Snapshot, source: SearchSource = "ltm"
     ) -> list[Item]:
@@ -75,7 +88,9 @@ class Memories:
                 self._team.watch.wait(_SEARCH_PATIENCE)
                 self._refresh(now)
             hits = self._verified(
-                lambda: self._indexes.recall(now).search(query, limit, self._hidden(now)),
+                lambda: self._indexes.recall(now, failures=True).search(
+                    query, limit, self._hidden(now)
+                ),
                 lambda hits: (hit.id for hit in hits),
                 now,
             )
