@@ -46,7 +46,15 @@ EVENTS: dict[str, EventKind] = {
     "prompt": EventKind(
         Message,
         lambda p, event, now: prompts.prompt(
-            event, now, p.memories, p.model_fetch, p.delivery, p.review, p.learner, p.notices
+            event,
+            now,
+            p.memories,
+            p.model_fetch,
+            p.delivery,
+            p.review,
+            p.learner,
+            p.recorder,
+            p.notices,
         ),
         after_fault=_NO_CONTEXT,
         starts_chores=True,
@@ -82,7 +90,9 @@ EVENTS: dict[str, EventKind] = {
     "compacted": EventKind(Event, lambda p, event, now: sessions.compacted(event, p.delivery)),
     "idle": EventKind(
         Event,
-        lambda p, event, now: sessions.idle(event, now, p.memories, p.learner),
+        lambda p, event, now: sessions.idle(
+            event, now, p.memories, p.learner, p.catalog, p.journal, p.notices
+        ),
         starts_chores=True,
     ),
     "search": EventKind(

@@ -68,6 +68,9 @@ def after_tool(
     repeat = recorder.read(learner.repeat_of, result) if result else None
     items += repeat.hints if repeat else ()
     items += advice_items(now.policy.advice_for_tool(call), now.muted)
+    if result.failure if result else call.exit or call.error:
+        with notices.containing("recalled nothing for an error"):
+            items += retry_after_damage(partial(memories.for_error, call, now))
     with notices.containing("gave no path entries"):
         items += retry_after_damage(partial(memories.for_paths, call, now))
     context, marks = delivery.send(call, items, now)

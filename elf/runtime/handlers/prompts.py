@@ -10,6 +10,7 @@ from elf.runtime.block_review import BlockReview
 from elf.runtime.context import advice_items
 from elf.runtime.notices import Notices
 from elf.runtime.outcome import Effect, Outcome, Task, Write, described
+from elf.runtime.recorder import Recorder
 from elf.runtime.snapshot import Snapshot
 from elf.store.database import retry_after_damage
 
@@ -29,14 +30,19 @@ def prompt(
     delivery: "Delivery",
     review: BlockReview,
     learner: Learner,
+    recorder: Recorder,
     notices: Notices,
 ) -> Outcome:
-    """Add the heuristics that the prompt triggers, and the memories that it recalls."""
+    """Add the prompt's heuristics, what was learned, and the memories it recalls."""
+    from elf.runtime.drafts import reminder_for  # off a guard's path
+
     observe = partial(learner.observe, message, now.settings, now.client.name)
     effects: list[Effect] = [Write(observe)]
     items, recalled = [], Recalled()
     if now.settings.recall:
         items = advice_items(now.policy.advice_for_prompt(message.text), now.muted)
+        items += recorder.read(learner.for_prompt, message, now.settings) or []
+        items += reminder_for(message)
         with notices.containing("recalled nothing"):
             found, recalled = retry_after_damage(partial(memories.for_prompt, message.text, now))
             items += found

@@ -3,13 +3,16 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
+from elf.compiler.catalog import Catalog
 from elf.learning.learner import Learner
 from elf.model.events import Event, Message
 from elf.runtime.context import compose
+from elf.runtime.notices import Notices
 from elf.runtime.outcome import Context, Outcome, Task, Write
 from elf.runtime.recorder import Recorder
 from elf.runtime.rendering import Renderer
 from elf.runtime.snapshot import Snapshot
+from elf.store.journal import Journal
 
 if TYPE_CHECKING:
     from elf.runtime.delivery import Delivery
@@ -59,8 +62,19 @@ def compacted(event: Event, delivery: "Delivery") -> Outcome:
     return Outcome({}, [delivery.reset(event.session)])
 
 
-def idle(event: Event, now: Snapshot, memories: "Memories", learner: Learner) -> Outcome:
-    """Record the end of a turn, and look for memory files that were edited during it."""
+def idle(
+    event: Event,
+    now: Snapshot,
+    memories: "Memories",
+    learner: Learner,
+    catalog: Catalog,
+    journal: Journal,
+    notices: Notices,
+) -> Outcome:
+    """Record the end of a turn, announce new drafts, and look for edited memory files."""
+    from elf.runtime.drafts import announce_drafts  # off a guard's path
+
+    announce = Write(partial(announce_drafts, catalog, journal, notices))
     observe = Write(partial(learner.observe, event, now.settings, now.client.name))
     rescan = Task(lambda: list(memories.rescan(now)), "could not look for edited memories")
-    return Outcome({}, [observe, rescan])
+    return Outcome({}, [observe, announce, rescan])
