@@ -1,7 +1,8 @@
 """Add and remove entries. What is written is redacted, valid, and whole or not at all."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any, TypeVar, cast
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar, cast
 
 from elf.compiler.confinement import confined
 from elf.compiler.entry_file import EntryFile
@@ -12,7 +13,7 @@ from elf.compiler.tree import folder_of
 from elf.model.entries import PROJECT, Body, Entry, Kind, Rewrite
 from elf.model.errors import ElfError, Problem, UsageError
 from elf.model.text import map_texts
-from elf.privacy.redaction import is_wholly_private, redact
+from elf.privacy.redaction import is_wholly_private, redact, redact_document
 from elf.syntax.encoding import decode_argument
 from elf.syntax.yaml.document import Document
 from elf.syntax.yaml.edits import without_item
@@ -28,6 +29,15 @@ _MATCHED_KEYS = ("when", "paths", "from", "to", "directory")
 
 class WhollyPrivateError(ElfError):
     """Nothing was written, as the text asked."""
+
+
+@dataclass(frozen=True)
+class PreparedEntry(Generic[BodyT]):
+    """A valid entry, and the bytes that are yet to be written to its file."""
+
+    file: EntryFile
+    data: bytes
+    entry: Entry[BodyT]
 
 
 def body_from(kind: Kind, data: Mapping[str, Any]) -> Body:
@@ -52,7 +62,7 @@ def add_entry(
 
     `name` lies below the kind's folder. It is changed until it is safe and free, unless `exact`.
     """
-    kind, body = Kind.of(body), _redacted(body)
+    kind, body = Kind.of(body), _redacted(body, redact)
     wanted = f"{kind.folder}/{_name(body, name, exact)}"
     root = folder_of(workspace, origin)
     taken = names_in(confined(workspace, origin, (root / wanted).parent))
@@ -67,15 +77,25 @@ def add_entry(
                 return cast(Entry[BodyT], entry)
         if exact and name is not None:
             raise ElfError(f"The id {wanted} is taken by {taker.shown}.")
-    notes = [*modeline(root, path, kind), *redact(comment).splitlines()]
+    prepared = _prepared(EntryFile(workspace, origin, path), body, redact(comment))
+    prepared.file.write(prepared.data)
+    return prepared.entry
+
+
+def prepare_imported(file: EntryFile, body: BodyT, comment: str) -> PreparedEntry[BodyT]:
+    """Make a file's content from a document's text, in which examples are no secrets."""
+    return _prepared(file, _redacted(body, redact_document), redact_document(comment))
+
+
+def _prepared(file: EntryFile, body: BodyT, comment: str) -> PreparedEntry[BodyT]:
+    root = folder_of(file.workspace, file.origin)
+    notes = [*modeline(root, file.path, Kind.of(body)), *comment.splitlines()]
     text = "".join(f"# {note}".rstrip() + "\n" for note in notes) + to_yaml(body)
     data = text.encode(errors="replace")
-    file = EntryFile(workspace, origin, path)
     parsed = file.parse(data)
     if not parsed.entries:
         raise _usage_error(parsed.problems)
-    file.write(data)
-    return cast(Entry[BodyT], parsed.entries[0])
+    return PreparedEntry(file, data, cast(Entry[BodyT], parsed.entries[0]))
 
 
 def remove_entry(workspace: Workspace, entry: Entry[Body]) -> None:
@@ -110,14 +130,18 @@ def _name(body: Body, name: str | None, exact: bool) -> str:
     name = bare_name(Kind.of(body), redact(name))
     if exact:
         require_safe_name(name)
+    return safe_name(name)
+
+
+def safe_name(name: str) -> str:
     return name if is_safe_name(name) else "/".join(map(slug, name.split("/")[-2:]))
 
 
-def _redacted(body: BodyT) -> BodyT:
+def _redacted(body: BodyT, redacted: Callable[[str], str]) -> BodyT:
     if is_wholly_private(body.text):
         raise WhollyPrivateError("The text is wholly <private>, so nothing was written.")
     data = map_texts(to_data(body), decode_argument)
-    clean = map_texts(data, redact)
+    clean = map_texts(data, redacted)
     for key in _MATCHED_KEYS:
         if clean.get(key) != data.get(key):
             raise UsageError(

@@ -3,15 +3,20 @@
 import textwrap
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
+from elf.compiler.catalog import Catalog
 from elf.compiler.tree import entry_files
 from elf.exchange.exported import Exported, refuse_link
+from elf.exchange.following import Following
+from elf.exchange.ledger import Ledger
 from elf.exchange.markdown.blocks import blocks, fences, is_closed, span
 from elf.hosts.contents import Contents
-from elf.model.entries import PROJECT, Kind, Rule
+from elf.model.entries import PROJECT, Entry, Kind, Rule
 from elf.model.errors import ElfError
 from elf.settings.resolution import project_settings
 from elf.syntax.encoding import SavedText
+from elf.syntax.headings import as_documents
 from elf.syntax.yaml.reader import read_file
 from elf.workspace.config_files import PROJECT_CONFIGS
 from elf.workspace.files import write_atomically
@@ -28,7 +33,7 @@ def export_rules(workspace: Workspace, output: Path | None, *, check: bool) -> E
     before, block, after = _around_block(saved, shown)
     rest = Contents(f"{before}\n{after}")
     # A rule that was imported from this file, and is still in it, is not said twice.
-    rules = [rule for rule in _team_rules(workspace) if not rest.contains(rule.text, rule.why)]
+    rules = [e for e in _team_rules(workspace) if not rest.contains(e.body.text, e.body.why)]
     wanted = _block(rules).replace("\n", saved.newline)
     if block == wanted or not (block or rules):
         return Exported(shown, len(rules), ())
@@ -37,6 +42,11 @@ def export_rules(workspace: Workspace, output: Path | None, *, check: bool) -> E
         before, after = before + gap, saved.newline
     if not check:
         refuse_link(path, shown)
+        # If the team moved in by deleting this file, the new one is no source of its rules.
+        ledger = Ledger(workspace, PROJECT)
+        if not path.exists():
+            ledger.note_deleted_sources()
+            ledger.save()
         try:
             write_atomically(path, saved.encode(before + wanted + after))
         except UnicodeEncodeError as error:
@@ -45,7 +55,7 @@ def export_rules(workspace: Workspace, output: Path | None, *, check: bool) -> E
     return Exported(shown, len(rules), (shown,))
 
 
-def _team_rules(workspace: Workspace) -> list[Rule]:
+def _team_rules(workspace: Workspace) -> Sequence[Entry[Any]]:
     """Read the rules from the work tree alone, so that teammates and CI get the same block."""
     configs = {name: workspace.root / name for name in PROJECT_CONFIGS}
     settings, _ = project_settings({n: read_file(p) for n, p in configs.items() if p.is_file()})
@@ -54,21 +64,21 @@ def _team_rules(workspace: Workspace) -> list[Rule]:
         if problem.severity == "error":
             raise ElfError(f"{problem} Nothing was exported.")
     entries = sorted((entry for file in parsed for entry in file.entries), key=lambda e: e.name)
-    return [
-        entry.body
-        for entry in entries
-        if isinstance(entry.body, Rule) and entry.body.enabled and not settings.disables(entry.id)
-    ]
+    rules = [entry for entry in entries if entry.body.enabled and not settings.disables(entry.id)]
+    with Catalog(workspace) as catalog:
+        return Following(catalog).current().arranged(rules, workspace.root)
 
 
-def _block(rules: Sequence[Rule]) -> str:
+def _block(rules: Sequence[Entry[Rule]]) -> str:
     opening = f"{_BEGIN}: written by `elf export`. Edit .opencode/elf/rules, not this. -->"
-    return "\n".join([opening, "## Project rules", "", *map(_item, rules), "", f"{_END} -->"])
+    texts = as_documents((rule.imported_from, rule.body.text.strip()) for rule in rules)
+    items = map(_item, texts, (rule.body.why.strip() for rule in rules))
+    return "\n".join([opening, "## Project rules", "", *items, "", f"{_END} -->"])
 
 
-def _item(rule: Rule) -> str:
+def _item(text: str, why: str) -> str:
     """Format a rule as a list item, escaped so that it cannot end the block or hide the rest."""
-    text = rule.text.strip() + (f"\nWhy: {rule.why.strip()}" if rule.why.strip() else "")
+    text += f"\nWhy: {why}" if why else ""
     text = "\n".join(text.replace("<!--", "&lt;!--").splitlines())
     return "- " + textwrap.indent(text, "  ").lstrip()
 

@@ -1,278 +1,188 @@
-"""Turn passages into entries: once each, within the budgets, and never over a person's edit."""
+"""Bring entries in line with their sources: once each, and never over a person's edit."""
 
-import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
-from elf.compiler.naming import numbered, slug
-from elf.compiler.writer import add_entry
-from elf.exchange.imported import LedgerRow
-from elf.exchange.ledger import Ledger, fingerprint
-from elf.exchange.markdown import parts
-from elf.exchange.reading import InputFile, Passage, Reading
-from elf.exchange.report import Outcome, Step
-from elf.model.entries import Body, Entry, Heuristic, Kind, Memory, Rule, full_id
+from elf.exchange.entry_batch import EntryBatch, following, only
+from elf.exchange.imported import LedgerRow, State
+from elf.exchange.ledger import Ledger, body_fingerprint
+from elf.exchange.pairing import pair
+from elf.exchange.pieces import Piece, digest_of, distinct_pieces
+from elf.exchange.reading import Reading
+from elf.exchange.report import Change, Drift, ImportReport, Step
+from elf.model.entries import Body, Entry, full_id
 from elf.model.errors import ElfError
 from elf.model.settings import Settings
-from elf.policy.budget import fit_rules
-from elf.privacy.invisible import without_invisible
-from elf.syntax.yaml.writer import to_data
-from elf.workspace.project import Workspace
 
 
-@dataclass
-class _Job:
-    reading: Reading
-    passage: Passage
-    name: str
-    replaces: LedgerRow | None = None
-
-    def __post_init__(self) -> None:
-        self.digest = _digest(self.body(self.passage.text))
-
-    def body(self, text: str, *, demoted: bool = False) -> Rule | Heuristic | Memory:
-        activation = self.passage.activation
-        text = f"{activation.condition}\n\n{text}".lstrip("\n")
-        if activation.when:
-            return Heuristic(text=text, when=activation.when)
-        if activation.always and not demoted:
-            return Rule(text=text)
-        return Memory(text=text, cues=(activation.description,) if activation.description else ())
-
-    def account(self, outcome: Outcome, reason: str, ids: Sequence[str] = ()) -> None:
-        self.reading.report.account(
-            (*self.passage.inherited, *self.passage.lines), outcome, reason, ids
-        )
+class Choices(NamedTuple):
+    again: bool = False  # also import what a person has since edited, removed or detached
+    prune: bool = False  # remove the leftovers of an older import
 
 
 class EntryPlanner:
-    """Decides which passages become entries of one origin, and writes them."""
+    """Decides which entries of one origin are written, kept and deleted."""
 
     def __init__(
         self,
-        workspace: Workspace,
-        origin: str,
+        ledger: Ledger,
         settings: Settings,
         entries: Sequence[Entry[Body]],
-        rules: list[Entry[Rule]],
-        *,
-        dry_run: bool,
+        choices: Choices,
+        report: ImportReport,
     ) -> None:
-        """Load the ledger. `rules`, which share the golden-rule budget, is updated in place."""
-        self._workspace = workspace
-        self._origin = origin
+        own = [entry for entry in entries if entry.origin == ledger.origin]
+        recorded = {name for row in ledger.rows.values() for name in row.entries}
+        self._ledger = ledger
         self._settings = settings
-        self._dry_run = dry_run
-        self._ledger = Ledger(workspace, origin)
-        self._rules = rules
-        self._entries = {e.name: _digest(e.body) for e in entries if e.origin == origin}
-        self._first: dict[str, _Job] = {}  # by digest: the job of this run that stands for it
-        self._everywhere: dict[str, _Job] = {}  # by text: those that cover any other trigger
-        self.written: list[str] = []
+        self._choices = choices
+        self._report = report
+        self._batch = EntryBatch(ledger, (entry.name for entry in own))
+        self._unrecorded = {digest_of(e.body): e for e in own if e.name not in recorded}
+        self._followed = {row.root for row in ledger.rows.values() if row.state.follows}
+        self._to_write: list[tuple[Piece, LedgerRow | None]] = []
 
-    def place(self, readings: Sequence[Reading], *, again: bool, step: Step) -> None:
-        """Write the entries. With `again`, also those that were since edited or removed."""
-        # A document that several rules include is read once for each of their triggers.
-        by_file: dict[str, tuple[Reading, list[_Job]]] = {}
-        for reading in readings:
-            _, own = by_file.setdefault(reading.source.identity, (reading, []))
-            own += self._distinct(_jobs(reading))
-        jobs = [job for file in by_file.values() for job in self._changed(*file, again)]
-        # When the budget is short it goes to files that no host loads by itself, then to those
-        # that asked to be always on, then to short ones.
-        sizes = {id(each): sum(len(passage.text) for passage in each.passages) for each in readings}
-        jobs.sort(
-            key=lambda j: (j.reading.is_loaded, j.passage.activation.implied, sizes[id(j.reading)])
-        )
-        for reading in readings:
-            self._note_size(reading)
-        try:
-            for job in jobs:
-                self._place(job)
-                step()
-        finally:
-            if not self._dry_run:
-                self._ledger.save()
+    def place(self, readings: Sequence[Reading], step: Step) -> None:
+        rows, pieces = self._ledger.rows, distinct_pieces(readings)
+        examined, wanted = self._examined(readings), {piece.digest for piece in pieces}
+        stale = {digest: row for digest, row in examined.items() if digest not in wanted}
+        pairs = pair(self._ledger, [piece for piece in pieces if piece.digest not in rows], stale)
+        for piece in pieces:
+            digest = pairs.get(piece, piece.digest)
+            if digest not in rows:
+                self._add(piece)
+            elif digest in examined or self._is_adoptable(rows[digest]):
+                self._follow(piece, digest)
+            else:
+                piece.account("unchanged", "imported before", self._ids(rows[digest].entries))
+            step()
+        for digest in stale:
+            if digest not in pairs.values():
+                self._let_go(digest)
+        for piece, old in self._to_write:
+            self._write(piece, old)
+        if not self._report.dry_run:
+            self._batch.apply()
+        self._report.entries += self._ids(self._batch.written)
+        self._report.removed += self._ids(self._batch.deleted)
 
-    def _note_size(self, reading: Reading) -> None:
-        size = sum(len(passage.text) for passage in reading.passages if passage.activation.when)
-        if size > self._settings.max_chars:
-            reading.report.note(
-                f"Its trigger brings {size:,} characters into a session, a block at a time. "
-                "Consider removing the entries that the model does not need."
-            )
-
-    def _distinct(self, jobs: Sequence[_Job]) -> list[_Job]:
-        distinct = []
-        for job in jobs:
-            text, place = fingerprint(job.passage.text.split()), job.reading.source.place
-            is_original = place is not None and place.format.is_generator_source
-            first = self._first.setdefault(job.digest, job)
-            if not is_original:
-                first = self._everywhere.get(text, first)
-            if first is not job:
-                job.account("skipped", f"a copy of text in {first.reading.source.name}")
-                continue
-            distinct.append(job)
-            if is_original or job.passage.activation.always:
-                self._everywhere[text] = job
-        return distinct
-
-    def _changed(self, reading: Reading, jobs: Sequence[_Job], again: bool) -> list[_Job]:
-        """Return the jobs that are new or changed since the last import."""
-        known, source = self._ledger.passages, reading.source.identity
-        stale = {
-            digest: imported
-            for digest, imported in known.items()
-            if imported.source == source and digest not in self._first
+    def _examined(self, readings: Sequence[Reading]) -> dict[str, LedgerRow]:
+        """Return the rows on which these files have the last word."""
+        read = {each.source.identity for each in readings if each.is_whole}
+        unread = {each.source.identity for each in readings} - read
+        return {
+            digest: row
+            for digest, row in self._ledger.rows.items()
+            if row.root in read and row.source not in unread
+            if row.state not in (State.MOVED_IN, State.DETACHED)
         }
-        changed = []
-        for job in jobs:
-            if job.digest in known and not again:
-                self._keep(job, known[job.digest])
-                continue
-            key = fingerprint(job.passage.key)
-            digest = next((digest for digest, old in stale.items() if old.key == key), "")
-            if (old := stale.pop(digest, None)) and self._ledger.is_untouched(old):
-                self._retire(job, known.pop(digest))
-            elif old and not again:
-                job.account("skipped", "changed in both places", self._ids(old))
-                reading.report.note(
-                    f"The source of {self._ids(old)[0]} has changed, but so has the entry, and "
-                    "yours was kept. `--again` adds the new text beside it."
-                )
-                continue
-            changed.append(job)
-        self._detach(reading, stale)
-        return changed
 
-    def _detach(self, reading: Reading, gone: Mapping[str, LedgerRow]) -> None:
-        """Detach the entries whose text has left its source. They are the team's own now."""
-        self._ledger.passages |= {digest: replace(old, source="") for digest, old in gone.items()}
-        if kept := [name for old in gone.values() for name in old.entries if name in self._entries]:
-            reading.report.note(f"No longer in this file, and kept: {', '.join(kept)}.")
+    def _is_adoptable(self, row: LedgerRow) -> bool:
+        """Return whether the row has no source of its own, as after a file is renamed."""
+        return row.state in (State.MOVED_IN, State.LEFTOVER)
 
-    def _keep(self, job: _Job, imported: LedgerRow) -> None:
-        if self._entries.keys() >= imported.entries.keys():
-            job.account("unchanged", "imported before", self._ids(imported))
-        else:
-            job.account("unchanged", "imported before, and since moved or removed (see --again)")
-
-    def _retire(self, job: _Job, old: LedgerRow) -> None:
-        job.replaces = old
-        self._rules[:] = [rule for rule in self._rules if rule.id not in self._ids(old)]
-        for name in old.entries:
-            self._entries.pop(name, None)
-            job.name = re.sub(r"-part-\d+$", "", name.partition("/")[2])
-
-    def _place(self, job: _Job) -> None:
-        limit = self._settings.max_item_chars - len(job.body("").text)
-        texts = parts.split(job.passage.text, limit)
-        if job.replaces and not self._dry_run:
-            self._ledger.delete_files(job.replaces)
-        if names := self._existing(job, [job.passage.text]) or self._existing(job, texts):
-            job.account("unchanged", "already an entry", [self._id(name) for name in names])
+    def _add(self, piece: Piece) -> None:
+        if not (equal := self._equal_entries(piece)):
+            if (piece.source.via or piece.source.identity) in self._followed:
+                self._note("added", piece.source.name, (), piece)
+            self._to_write.append((piece, None))
             return
-        bodies = self._bodies(job, texts)
-        try:
-            names = [
-                self._write(job, body, part, len(bodies)) for part, body in enumerate(bodies, 1)
-            ]
-        except ElfError as error:
-            job.account("skipped", str(error))
-            job.reading.report.fail(job.passage.lines[0], str(error))
-            return
-        files = {name: self._ledger.file_fingerprint(name) for name in names}
-        imported = LedgerRow(job.reading.source.identity, fingerprint(job.passage.key), files)
-        self._ledger.passages[job.digest] = imported
-        reason = "updated from its source" if job.replaces else ""
-        if job.passage.activation.always and isinstance(bodies[-1], Memory):
-            reason = "over the golden-rule budget, so a memory"
-            job.reading.report.note(
-                f"Golden rules share a budget of {self._settings.max_chars:,} characters "
-                "(`max_chars`). What did not fit became memories, recalled by relevance."
-            )
-        job.account("imported", reason, self._ids(imported))
+        piece.account("unchanged", "already an entry", [entry.id for entry in equal])
+        if all(entry.imported_from == piece.source.name for entry in equal):  # the ledger was lost
+            bodies = {entry.name: body_fingerprint(entry.body) for entry in equal}
+            self._ledger.rows[piece.digest] = following(piece, dict.fromkeys(bodies, ""), bodies)
 
-    def _existing(self, job: _Job, texts: Sequence[str]) -> list[str]:
-        """Return the entries that hold these texts, or nothing if any text is new."""
-        by_digest = {digest: name for name, digest in self._entries.items()}
-        names = [
-            by_digest.get(_digest(job.body(text)))
-            or by_digest.get(_digest(job.body(text, demoted=True)))
-            for text in texts
-        ]
-        return [name for name in names if name] if all(names) else []
-
-    def _bodies(self, job: _Job, texts: Sequence[str]) -> list[Body]:
-        """Build the entries. A golden rule stays whole if it fits: injection never cuts one."""
-        whole = job.body(job.passage.text)
-        if isinstance(whole, Rule) and self._reserve_budget(whole):
+    def _equal_entries(self, piece: Piece) -> list[Entry[Body]]:
+        """Return the entries outside the ledger that say all that the piece says."""
+        if whole := self._unrecorded.get(piece.digest):
             return [whole]
-        # Of a text that no budget could hold, the beginning is better than nothing.
-        has_room = len(whole.text) > self._settings.max_chars
-        bodies: list[Body] = []
-        for text in texts:
-            body = job.body(text)
-            has_room = has_room and isinstance(body, Rule) and self._reserve_budget(body)
-            bodies.append(job.body(text, demoted=not has_room))
-        return bodies
+        digests = [digest_of(body) for body in self._bodies(piece)] if self._unrecorded else []
+        found = [self._unrecorded[digest] for digest in digests if digest in self._unrecorded]
+        return found if len(found) == len(digests) else []
 
-    def _reserve_budget(self, rule: Rule) -> bool:
-        rules = [*self._rules, Entry(name="", body=rule)]
-        if fits := not fit_rules(rules, self._settings.max_chars)[1]:
-            self._rules[:] = rules
-        return fits
+    def _follow(self, piece: Piece, digest: str) -> None:
+        """Bring the entries of a row in line with the piece that it is now about."""
+        ledger, old = self._ledger, self._ledger.rows[digest]
+        is_unfinished = old.state is State.UNFINISHED
+        is_changed = digest != piece.digest or old.text not in ("", piece.text) or is_unfinished
+        is_intact = is_unfinished or len(ledger.untouched(old)) == len(old.entries)
+        if is_intact and not is_changed and self._is_current(piece, old):
+            self._keep(piece, digest)
+        elif self._choices.again or (is_intact and not self._would_revive(piece, old)):
+            if is_changed:
+                self._note("changed", old.source, old.entries, piece)
+            self._batch.retire(digest)
+            if is_intact or not self._equal_entries(piece):
+                self._to_write.append((piece, old))
+            else:
+                self._add(piece)
+        elif is_changed and (present := ledger.present(old)):
+            piece.account("skipped", "changed in both places", self._ids(present))
+            self._note("conflict", old.source, ledger.edited(old) or present, piece)
+            ledger.rows[digest] = replace(old, state=State.FOLLOWS)
+        else:
+            self._keep(piece, digest)
 
-    def _write(self, job: _Job, body: Body, part: int, total: int) -> str:
-        wanted = f"{Kind.of(body).folder}/{job.name}"
-        wanted += f"-part-{part:0{len(str(total))}}" if total > 1 else ""
-        name = next(name for name in numbered(wanted) if name not in self._entries)
-        if not self._dry_run:
-            comment = _comment(job, f", part {part} of {total}" if total > 1 else "")
-            name = add_entry(
-                self._workspace, body, name=name, origin=self._origin, comment=comment
-            ).name
-        self._entries[name] = _digest(body)
-        self.written.append(self._id(name))
-        return name
+    def _is_current(self, piece: Piece, old: LedgerRow) -> bool:
+        """Return whether the entries are of the right kind, and name the right source."""
+        return all(
+            type(entry.body) is type(piece.whole) and entry.imported_from in ("", piece.source.name)
+            for entry in self._ledger.entries_of(old)
+        )
 
-    def _ids(self, imported: LedgerRow) -> list[str]:
-        return [self._id(name) for name in imported.entries]
+    def _would_revive(self, piece: Piece, old: LedgerRow) -> bool:
+        """Return whether an entry in `disable` would come back under another id."""
+        if not any(map(self._settings.disables, self._ids(old.entries))):
+            return False
+        before = [type(entry.body) for entry in self._ledger.entries_of(old)]
+        return before != list(map(type, self._bodies(piece)))
 
-    def _id(self, name: str) -> str:
-        return full_id(self._origin, name)
+    def _keep(self, piece: Piece, digest: str) -> None:
+        old = self._ledger.rows.pop(digest)
+        untouched = self._ledger.entries_of(only(old, self._ledger.untouched(old)))
+        bodies = old.bodies | {entry.name: body_fingerprint(entry.body) for entry in untouched}
+        self._ledger.rows[piece.digest] = following(piece, old.entries, bodies)
+        if len(self._ledger.present(old)) == len(old.entries):
+            piece.account("unchanged", "imported before", self._ids(old.entries))
+        else:
+            piece.account("unchanged", "imported before, and since moved or removed (see --again)")
 
+    def _let_go(self, digest: str) -> None:
+        """Remove the entries of a section that is gone, unless they are edited or older."""
+        ledger, row = self._ledger, self._ledger.rows[digest]
+        untouched, edited = ledger.untouched(row), ledger.edited(row)
+        if not row.state.follows and not self._choices.prune:
+            ledger.rows[digest] = replace(row, state=State.LEFTOVER)
+            self._report.leftovers += self._ids(untouched)
+            return
+        self._batch.retire(digest)
+        if untouched:
+            self._note("removed", row.source, untouched)
+        if edited and row.state.follows and not self._choices.again:
+            ledger.rows[digest] = only(row, edited)
+            self._note("conflict", row.source, edited)
+        elif edited:
+            self._report.notes.append(f"Edited, and so kept: {', '.join(self._ids(edited))}.")
 
-def _jobs(reading: Reading) -> list[_Job]:
-    stem, total = _stem(reading.source), len(reading.passages)
-    if total == 1:
-        return [_Job(reading, reading.passages[0], stem)]
-    # Numbers keep a document's order in the system prompt.
-    width = max(2, len(str(total)))
-    return [
-        _Job(reading, passage, f"{stem}/{number:0{width}}-{slug(passage.title or 'intro')}")
-        for number, passage in enumerate(reading.passages, 1)
-    ]
+    def _write(self, piece: Piece, old: LedgerRow | None) -> None:
+        try:
+            row = self._batch.add(piece, self._bodies(piece), old)
+        except ElfError as error:
+            piece.account("skipped", str(error))
+            piece.reading.report.fail(piece.passage.lines[0], str(error))
+        else:
+            reason = "updated from its source" if old else ""
+            piece.account("imported", reason, self._ids(row.entries))
 
+    def _note(
+        self, change: Change, source: str, names: Iterable[str], piece: Piece | None = None
+    ) -> None:
+        line = piece.passage.lines[0] if piece else None
+        self._report.drift.append(Drift(change, source, line, self._ids(names)))
 
-def _stem(source: InputFile) -> str:
-    place, path = source.place, source.path
-    if place and place.format.content == "database":
-        return place.format.name
-    name = path.parent.name if path.stem == "RULE" else path.name
-    name = re.sub(r"(\.instructions)?\.(mdc?|markdown|txt)$", "", name, flags=re.I)
-    return slug(f"{source.folder} {name}")
+    def _bodies(self, piece: Piece) -> Sequence[Body]:
+        return piece.bodies(self._settings.max_item_chars)
 
-
-def _digest(body: Body) -> str:
-    """Return a fingerprint that is equal for the same words under the same trigger."""
-    when = to_data(body).get("when") if isinstance(body, Heuristic) else None
-    return fingerprint(Kind.of(body), body.text.split(), when)
-
-
-def _comment(job: _Job, part: str) -> str:
-    unit, first, last = job.reading.report.unit, min(job.passage.lines), max(job.passage.lines)
-    where = f"{unit} {first}" if first == last else f"{unit}s {first}-{last}"
-    origin = f"Imported from {job.reading.source.name}, {where}{part}."
-    return without_invisible(f"{origin}\n{job.passage.activation.description}".strip())
+    def _ids(self, names: Iterable[str]) -> list[str]:
+        return [full_id(self._ledger.origin, name) for name in names]

@@ -2,21 +2,21 @@
 
 import os
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from elf.exchange.discovery import files_below, found_in, ignored_by_git, is_ignored
-from elf.exchange.formats.table import DOCUMENT, FORMATS
+from elf.exchange.formats import claude_memory
+from elf.exchange.formats.table import CLAUDE_MEMORY, DOCUMENT, FORMATS
 from elf.exchange.ledger import fingerprint
 from elf.exchange.reading import InputFile, Place, Reading
 from elf.exchange.recognition import format_by_name, read, usual_place
 from elf.exchange.report import FileReport
-from elf.hosts.instructions import LoadedInstructions
-from elf.hosts.table import host_named
 from elf.model.entries import GLOBAL, PRIVATE, PROJECT
 from elf.model.errors import ElfError, UsageError
-from elf.model.progress import Progress
+from elf.model.progress import Progress, unreported
 from elf.workspace.home import opencode_config_folder
 from elf.workspace.paths import expanded, is_inside
 from elf.workspace.project import Workspace
@@ -25,30 +25,40 @@ _PERSONAL_FOLDERS = (".claude", ".codex", ".config", ".cursor", ".gemini", ".loc
 
 
 class Gatherer:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, with_managed: Callable[[str], bool]) -> None:
+        """`with_managed` says, by a file's identity, whether to read other tools' blocks in it."""
         self._workspace = workspace
         self._root = workspace.root
         self._top = workspace.top
-        self._ignored = ignored_by_git(workspace)
-        self._opencode = LoadedInstructions(workspace, host_named("opencode"))
+        self._with_managed = with_managed
         self._seen: dict[tuple[Path, str], str] = {}
 
-    def readings(self, paths: Sequence[Path], progress: Progress) -> list[Reading]:
-        """Read the paths, or with none, every discovered file. Included files come last."""
-        queue = deque(sorted(self._sources(paths), key=_import_order))
+    @cached_property
+    def _ignored(self) -> frozenset[Path]:
+        return ignored_by_git(self._workspace)
+
+    def readings(
+        self, sources: Iterable[InputFile], progress: Progress = unreported
+    ) -> list[Reading]:
+        """Read these files, and then those that they include."""
+        queue = deque(sorted(sources, key=_import_order))
         readings: list[Reading] = []
         while queue:
             source = queue.popleft()
             if source.including and self._is_covered(source, readings):
                 continue
+            source = replace(source, with_managed=self._with_managed(source.identity))
             readings.append(reading := self._read(source))
             queue += self._included(reading)
             progress(len(readings), len(readings) + len(queue))
         return readings
 
-    def _sources(self, paths: Sequence[Path]) -> Iterator[InputFile]:
-        if not paths:
-            yield from map(self._source, found_in(self._root, self._root, self._ignored))
+    def discovered(self) -> list[InputFile]:
+        """Return the project's files that lie where some tool looks."""
+        found = found_in(self._root, self._root, self._ignored)
+        return list(map(self._source, [*found, *claude_memory.files_of(self._workspace)]))
+
+    def named(self, paths: Iterable[Path]) -> Iterator[InputFile]:
         for path in dict.fromkeys(map(self._located, paths)):
             if not path.is_dir():
                 yield replace(self._source(path), named=True)
@@ -63,6 +73,10 @@ class Gatherer:
             ]
             yield from (self._source(file, path) for file in files)
 
+    def recorded(self, path: Path) -> InputFile:
+        """Describe a file that an earlier import has read."""
+        return replace(self._source(path), named=True)
+
     def _located(self, path: Path) -> Path:
         """Resolve a path from the working directory or the project root. Keep a final link."""
         for candidate in (expanded(path).absolute(), self._root / path):
@@ -75,6 +89,10 @@ class Gatherer:
 
     def _source(self, path: Path, folder: Path | None = None) -> InputFile:
         """Describe a file. `folder` is the named folder that it was found in, if any."""
+        if claude_memory.is_memory(path):
+            name = f"Claude Code's memory/{path.name}"
+            place = Place(CLAUDE_MEMORY)
+            return InputFile(path=path, name=name, identity=name, place=place, boundary=path.parent)
         if path.is_relative_to(self._root):
             name = self._workspace.shown(path)
             source = InputFile(
@@ -98,6 +116,7 @@ class Gatherer:
                 named=parent.named and not self._is_personal(source),
                 inherited=activation,
                 including=(*parent.including, parent.path),
+                via=parent.via or parent.identity,
             )
 
     def _read_before(self, source: InputFile) -> str | None:
@@ -120,7 +139,7 @@ class Gatherer:
         reading = Reading(source, report)
         if not is_inside(source.path, source.boundary):
             report.account_for_rest("skipped", "a link that leads out of the repository")
-            return reading
+            return Reading(source, report, is_whole=False)
         earlier = None if source.including else self._read_before(source)
         self._seen.setdefault((Path(os.path.realpath(source.path)), source.folder), source.name)
         try:
@@ -129,7 +148,7 @@ class Gatherer:
             cause = getattr(error, "strerror", None) or str(error)
             report.errors.append(cause)
             report.account_for_rest("skipped", cause)
-            return Reading(source, report)
+            return Reading(source, report, is_whole=False)
         if earlier:
             report = FileReport(report.file, report.format, report.unit, report.total)
             report.account_for_rest("skipped", f"the same file as {earlier}")
@@ -138,8 +157,7 @@ class Gatherer:
             private = "as private memories" if source.origin == PRIVATE else "for the team"
             report.account_for_rest("left", "personal: `.local` in its name, or ignored by git")
             report.note(f"`elf import {source.name}` imports it all the same, {private}.")
-            return Reading(source, report)
-        self._note_if_loaded(reading)
+            return Reading(source, report, is_whole=False)
         return reading
 
     def _is_personal(self, source: InputFile) -> bool:
@@ -149,16 +167,6 @@ class Gatherer:
         hidden = (source.path, self._workspace.entries)
         file, entries = (is_ignored(path, self._ignored) for path in hidden)
         return source.origin == PRIVATE or (file and not entries)
-
-    def _note_if_loaded(self, reading: Reading) -> None:
-        """Note a file that OpenCode loads. It is still imported, for teammates' other hosts."""
-        path = reading.source.path
-        reading.is_loaded = any(map(path.samefile, self._opencode.paths))
-        if reading.is_loaded and reading.passages:
-            reading.report.note(
-                f"OpenCode loads this file itself ({path.stat().st_size:,} bytes), so ELF gives "
-                "these entries only to hosts that do not. Delete the text here to finish the move."
-            )
 
 
 def _outside_file(path: Path, folder: Path) -> InputFile:
@@ -183,7 +191,8 @@ def _is_local(path: Path) -> bool:
     return ".local." in path.name.lower()  # as in CLAUDE.local.md
 
 
-def _import_order(source: InputFile) -> tuple[bool, int]:
-    """Sort by the table of formats, with a file before the links to it."""
+def _import_order(source: InputFile) -> tuple[bool, int, list[tuple[bool, bool, str]]]:
+    """Sort by the table of formats, with a file before the links to it, and then from the top."""
     rank = FORMATS.index(source.place.format) if source.place else len(FORMATS)
-    return source.path.is_symlink(), rank
+    steps = [(True, not name.startswith("."), name) for name in source.path.parent.parts]
+    return source.path.is_symlink(), rank, [*steps, (False, False, source.path.name)]

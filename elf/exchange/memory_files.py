@@ -7,6 +7,7 @@ from pathlib import Path
 from elf.compiler.catalog import Catalog
 from elf.compiler.naming import is_safe_name, slug
 from elf.exchange.exported import Exported, refuse_link
+from elf.exchange.following import Following
 from elf.model.entries import GLOBAL, PRIVATE, PROJECT, Entry, Memory
 from elf.model.errors import ElfError
 from elf.store.learnings import Learnings
@@ -53,7 +54,8 @@ def export_memories(
 def _memories(workspace: Workspace, personal: bool) -> Iterator[Entry[Memory]]:
     origins = (PROJECT, GLOBAL) if personal else (PROJECT,)
     with Catalog(workspace) as catalog:
-        for entry in catalog.entries():
+        standing = Following(catalog).current()
+        for entry in standing.arranged(catalog.entries(), workspace.root):
             if isinstance(entry.body, Memory) and entry.body.enabled and entry.origin in origins:
                 yield Entry(name=entry.name, body=entry.body, origin=entry.origin)
     if personal and workspace.home.journal.exists():

@@ -60,6 +60,8 @@ class InputFile:
     named: bool = False  # by the person, and not just found
     inherited: Activation | None = None  # from the file that includes it
     including: tuple[Path, ...] = ()
+    via: str = ""  # the identity of the first file in `including`
+    with_managed: bool = False  # also read the blocks that other tools manage
 
     @property
     def folder(self) -> str:
@@ -129,7 +131,7 @@ class Reading:
     records: list[Record] = field(default_factory=list)
     backed_up: list[tuple[int, dict[str, Any]]] = field(default_factory=list)  # by line
     included: list[tuple[Path, Activation]] = field(default_factory=list)
-    is_loaded: bool = False  # by OpenCode itself
+    is_whole: bool = True  # false if it could not be read, or was left alone
 
     @property
     def all_lines(self) -> range:

@@ -109,6 +109,6 @@ def _learn(
         type_ = value.type or "other"
         return lessons.correction(value.original, value.corrected, type_, value.context)
     if isinstance(value, Memory):
-        return lessons.memory(value.text, paths=value.paths)
+        return lessons.memory(value.text, paths=value.paths, cues=value.cues)
     failure = lessons.failure(value.command, value.error, value.exit_code)
     return lessons.fix(failure, value.fix) if value.fix else failure

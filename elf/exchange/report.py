@@ -8,6 +8,39 @@ from typing import Any, Literal, NamedTuple
 # "unchanged" was imported earlier. "left" stays in force where it is, or is not the team's.
 Outcome = Literal["imported", "unchanged", "left", "skipped"]
 Step = Callable[[], None]  # advances the progress bar by one item
+Change = Literal["added", "changed", "removed", "conflict"]
+
+
+@dataclass(frozen=True)
+class Drift:
+    """One way in which a file that was imported before differs from its entries."""
+
+    change: Change
+    source: str
+    line: int | None  # of the section, unless that is gone
+    entries: list[str]
+
+    def __str__(self) -> str:
+        ids = ", ".join(self.entries)
+        if self.change == "conflict":
+            what = "has changed too" if self.line else "is gone"
+            return f"Conflict: {ids} was edited, and its section of {self.source} {what}."
+        return {
+            "added": f"{self.source} has a section at line {self.line} that is not imported.",
+            "changed": f"{self.source} has changed the section of {ids}.",
+            "removed": f"{self.source} no longer has the section of {ids}.",
+        }[self.change]
+
+    @property
+    def advice(self) -> str:
+        if self.change != "conflict":
+            return "Run `elf import`. To keep the entries as they are, run `elf import --detach`."
+        if self.line:
+            return (
+                "Your version stays in force. `elf import --again` adds the new text beside it, "
+                "and you can then remove one of the two."
+            )
+        return "It stays in force. Remove it, or run `elf import --again` to keep it as your own."
 
 
 class Fate(NamedTuple):
@@ -102,7 +135,12 @@ class ImportReport:
     dry_run: bool
     files: list[FileReport] = field(default_factory=list)
     entries: list[str] = field(default_factory=list)  # the ids that were written
+    removed: list[str] = field(default_factory=list)  # the ids that were deleted
     records: int = 0  # added to the journal
+    drift: list[Drift] = field(default_factory=list)  # as found; only conflicts outlast an import
+    leftovers: list[str] = field(default_factory=list)  # the ids that `--prune` would delete
+    detached: list[str] = field(default_factory=list)  # files
+    always_tokens: int = 0  # about what these files' golden rules cost in each request
     notes: list[str] = field(default_factory=list)
 
     @property
@@ -110,4 +148,5 @@ class ImportReport:
         return any(file.errors for file in self.files)
 
     def to_data(self) -> dict[str, Any]:
-        return {**vars(self), "files": [file.to_data() for file in self.files]}
+        files = [file.to_data() for file in self.files]
+        return {**vars(self), "files": files, "drift": list(map(vars, self.drift))}

@@ -10,7 +10,7 @@ from typing import Any
 from elf.exchange.report import FileReport
 from elf.model.errors import ElfError
 from elf.privacy.invisible import invisible_characters, without_invisible
-from elf.privacy.redaction import redact
+from elf.privacy.redaction import redact_document
 from elf.syntax.encoding import decode, non_unicode_line
 
 MAX_RULES_BYTES = 2_000_000
@@ -50,7 +50,7 @@ def visible(text: str, report: FileReport, row: int | None = None) -> str:
 
 
 def redacted(text: str, report: FileReport, line: int) -> str:
-    clean = redact(text)
+    clean = redact_document(text)
     if clean != text:
         report.note(f"A secret or private text was redacted in or after {report.unit} {line}.")
     return clean

@@ -1,4 +1,7 @@
-"""Measure the golden rules against their budget, for both `elf check` and the runtime."""
+"""Measure the golden rules against their budget, for both `elf check` and the runtime.
+
+Imported rules are outside it. They applied always before ELF came, and must go on doing so.
+"""
 
 from collections.abc import Iterable
 
@@ -11,6 +14,7 @@ _PER_REASON = len(" (Why: )")
 
 
 def rules_size(rules: Iterable[Entry[Rule]]) -> int:
+    """Return how much of the budget these rules use."""
     total = sum(map(_size, rules))
     return total + _FRAME if total else 0
 
@@ -19,7 +23,7 @@ def fit_rules(
     rules: Iterable[Entry[Rule]], max_chars: int
 ) -> tuple[list[Entry[Rule]], list[Entry[Rule]]]:
     """Return the rules that fit, earlier ones first, and those left out. None is truncated."""
-    kept, left_out, room = [], [], max_chars - _FRAME
+    kept, left_out, room = [], [], max(max_chars - _FRAME, 0)
     for rule in rules:
         if (size := _size(rule)) <= room:
             kept.append(rule)
@@ -30,5 +34,7 @@ def fit_rules(
 
 
 def _size(rule: Entry[Rule]) -> int:
+    if rule.imported_from:
+        return 0
     why = rule.body.why.strip()
     return _PER_RULE + len(rule.body.text.strip()) + (_PER_REASON + len(why) if why else 0)

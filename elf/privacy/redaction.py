@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from elf.privacy import blocks, labels, shapes
+from elf.privacy.examples import is_example
 from elf.privacy.spans import Secret
 from elf.privacy.values import looks_random
 
@@ -22,6 +23,17 @@ def find_secrets(text: str) -> list[Secret]:
 
 def redact(text: str) -> str:
     return _replace(text, find_secrets(text))
+
+
+def find_secrets_in_document(text: str) -> list[Secret]:
+    """Return the secrets in text that was written to be read, where most values are examples."""
+    folded = _fold(text)
+    found = (*blocks.find(folded), *_find_inline(text, folded))
+    return _merged(each for each in found if not is_example(text, each))
+
+
+def redact_document(text: str) -> str:
+    return _replace(text, find_secrets_in_document(text))
 
 
 def without_echoes(text: str, of: str) -> str:

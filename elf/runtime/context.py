@@ -10,6 +10,7 @@ from elf.model.items import Item
 from elf.model.settings import Settings
 from elf.runtime.outcome import Context
 from elf.runtime.rendering import Renderer
+from elf.syntax.headings import as_documents
 
 _ADVICE = {"rule", "heuristic", "guard", "rewrite"}  # the rest is data
 _CUT = " [… cut short]"
@@ -32,6 +33,7 @@ def item_of(entry: Entry[Rule | Heuristic | Memory], *, reason: str = "") -> Ite
         why=body.why.strip(),
         note=note,
         reason=reason,
+        document=entry.imported_from and f"{entry.origin}:{entry.imported_from}",
     )
 
 
@@ -43,7 +45,11 @@ def advice_items(entries: Sequence[Entry[Heuristic]], muted: Collection[str]) ->
 
 
 def compose(
-    renderer: Renderer, template: str, items: Sequence[Item], settings: Settings
+    renderer: Renderer,
+    template: str,
+    items: Sequence[Item],
+    settings: Settings,
+    earlier: Sequence[Item] = (),
 ) -> Context:
     """Render as many of `items` as fit in `max_chars`. The last are the first to be left out."""
     room = settings.max_item_chars
@@ -51,7 +57,7 @@ def compose(
     count = max(1, sum(size <= settings.max_chars for size in sizes))
     fitting = list(items[:count])
     while fitting:
-        text = _render(renderer, template, fitting, room)
+        text = _render(renderer, template, fitting, room, earlier)
         excess = len(text) - settings.max_chars
         if excess <= 0:
             return Context(text, tuple(fitting) if text else ())
@@ -64,11 +70,21 @@ def compose(
     return Context()
 
 
-def _render(renderer: Renderer, template: str, items: Sequence[Item], room: int) -> str:
+def _render(
+    renderer: Renderer, template: str, items: Sequence[Item], room: int, earlier: Sequence[Item]
+) -> str:
     values: dict[str, list[dict[str, Any]]] = {"advice": [], "claims": []}
-    for item in items:
-        values["advice" if item.kind in _ADVICE else "claims"].append(vars(_within(item, room)))
+    for item in read_as_one([_within(item, room) for item in items], earlier):
+        values["advice" if item.kind in _ADVICE else "claims"].append(vars(item))
     return renderer.render(template, **values)
+
+
+def read_as_one(items: Sequence[Item], earlier: Sequence[Item] = ()) -> list[Item]:
+    """Drop the headings that pieces of one document repeat, here or from `earlier` items."""
+    texts = as_documents(
+        *([(each.document, each.text) for each in part] for part in (items, earlier))
+    )
+    return [replace(item, text=text) for item, text in zip(items, texts, strict=True)]
 
 
 def shortened(text: str, room: int) -> str:

@@ -6,15 +6,15 @@ from functools import partial
 
 from elf.compiler.catalog import Catalog
 from elf.compiler.freshness import Freshness
-from elf.exchange.imported import LEDGER, entry_sources
 from elf.hosts.instructions import LoadedInstructions
 from elf.model.entries import PRIVATE, Entry, Heuristic, Memory
 from elf.model.events import Event, ToolCall
 from elf.model.items import Item
-from elf.policy.budget import fit_rules
-from elf.runtime.context import compose, item_of
+from elf.runtime.context import compose
+from elf.runtime.golden_rules import GoldenRules
 from elf.runtime.notices import Notices
 from elf.runtime.outcome import Context, Effect, Write
+from elf.runtime.path_advice import as_file_call, most_specific_first
 from elf.runtime.recorder import Recorder
 from elf.runtime.rendering import Renderer
 from elf.runtime.snapshot import Snapshot
@@ -39,49 +39,41 @@ class Delivery:
         self._sessions = sessions
         self._recorder = recorder
         self._renderer = renderer
-        self._notices = notices
+        self._golden = GoldenRules(catalog.workspace, renderer, notices)
         self._freshness = Freshness(catalog.workspace)
         # Sent, but not yet in the journal: a lock or a full disk must not cause repeats.
         self._unrecorded: set[tuple[str, _Key]] = set()
 
     def rules(self, now: Snapshot) -> Context:
         """Render the golden rules. The text changes only when they do, so prompt caches hold."""
-        if not now.settings.system:
-            return Context()
-        loaded = LoadedInstructions(self._workspace, now.client.host)
-        rules = [
-            rule
-            for rule in now.rulebook.rules
-            if rule.id not in now.muted and not loaded.contains(rule.body.text, rule.body.why)
-        ]
-        kept, left_out = fit_rules(rules, now.settings.max_chars)
-        if left_out:
-            self._notices.add(
-                f"ELF left out golden rules that do not fit in {now.settings.max_chars} "
-                f"characters (max_chars): {', '.join(rule.id for rule in left_out)}."
-            )
-        if not kept:
-            return Context()
-        items = tuple(map(item_of, kept))
-        self._mention_drift(loaded, items)
-        return Context(self._renderer.render("rules", rules=list(map(vars, items))), items)
+        return self._golden.split(now)[0]
 
     def send(
         self, event: Event, items: Sequence[Item], now: Snapshot
     ) -> tuple[Context, list[Effect]]:
-        """Render the items that neither ELF nor the host has given the session yet."""
-        if not items:
+        """Render the items that neither ELF nor the host has given the session yet.
+
+        Golden rules that the host's first block had no room for come along.
+        """
+        first, later = self._golden.overflow(now)
+        if not (items or later):
             return Context(), []
         loaded = LoadedInstructions(self._workspace, now.client.host, self._files_read(event))
         sent = set(self._sent(event.session))
         new = {key: item for item in items if (key := _key(item)) not in sent or item.repeats}
         given = [key for key, item in new.items() if loaded.contains(item.text, item.why)]
-        wanted = self._marked_if_stale([item for key, item in new.items() if key not in given], now)
-        context = compose(self._renderer, "context", wanted, now.settings)
-        self._mention_drift(loaded, context.items)
+        wanted = self._prepared(event, [item for key, item in new.items() if key not in given], now)
+        earlier = [item for item in items if _key(item) in sent]
+        context = compose(self._renderer, "context", wanted, now.settings, earlier)
+        if waiting := [rule for rule in later if _key(rule) not in sent]:
+            context = self._golden.added_to(context, waiting, first, now)
         keys = [*given, *map(_key, context.items)]
         self._unrecorded |= {(event.session, key) for key in keys}
         return context, [Write(partial(self._record, event.session, keys))] if keys else []
+
+    def on_files(self, call: ToolCall, now: Snapshot) -> ToolCall:
+        """Return the call with the files that it touched, even if it did so through the shell."""
+        return as_file_call(call, self._workspace.root, now.settings)
 
     def sent_ids(self, session: str) -> list[str]:
         """Return the ids sent since the last compaction, the latest first."""
@@ -106,32 +98,22 @@ class Delivery:
             return [project_path(self._workspace.root, path, event.cwd) for path in event.paths]
         return []
 
-    def _marked_if_stale(self, items: list[Item], now: Snapshot) -> list[Item]:
-        """Mark the items whose files were deleted or much changed."""
+    def _prepared(self, event: Event, items: list[Item], now: Snapshot) -> list[Item]:
+        """Order the items, and mark those whose files were deleted or much changed."""
         if not (ids := {item.id for item in items if item.kind in ("memory", "heuristic")}):
             return items
-        entries: list[Entry[Heuristic | Memory]] = [*self._catalog.memories.entries(ids)]
-        entries += [entry for entry in now.rulebook.heuristics if entry.id in ids]
-        notes = {entry.id: self._freshness.note(entry) for entry in entries}
+        found: list[Entry[Heuristic | Memory]] = [*self._catalog.memories.entries(ids)]
+        found += [entry for entry in now.rulebook.heuristics if entry.id in ids]
+        if isinstance(event, ToolCall) and items[1:]:
+            call, root = self.on_files(event, now), self._workspace.root
+            paths = [project_path(root, path, call.cwd) for path in call.paths]
+            entries = {entry.id: entry for entry in found}
+            items = most_specific_first(items, entries, paths, now.settings.max_chars // 2 + 1)
+        notes = {entry.id: self._freshness.note(entry) for entry in found}
         return [
             replace(item, note=", ".join(filter(None, (item.note, notes.get(item.id)))))
             for item in items
         ]
-
-    def _mention_drift(self, loaded: LoadedInstructions, items: Sequence[Item]) -> None:
-        """Tell the person of items that were imported from a loaded file that now differs."""
-        sources = entry_sources(self._workspace.entries / LEDGER) if items else {}
-        drifted = {
-            item.id: sources[item.id]
-            for item in items
-            if item.id in sources and self._workspace.root / sources[item.id] in loaded.paths
-        }
-        if drifted:
-            self._notices.add(
-                f"ELF now delivers {', '.join(drifted)}: the text is no longer the same in "
-                f"{', '.join(sorted(set(drifted.values())))}. "
-                "If the file was reworded, `elf import` brings the entries up to date."
-            )
 
 
 def _key(item: Item) -> _Key:

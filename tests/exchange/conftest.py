@@ -1,4 +1,6 @@
 import json
+import re
+from pathlib import Path
 
 import pytest
 from ruamel.yaml import YAML
@@ -34,6 +36,10 @@ class Imported:
     def fate(self, file, line):
         (span,) = (s for s in self.files[file]["spans"] if s["first"] <= line <= s["last"])
         return f"{span['outcome']}: {span['reason']}"
+
+
+def claude_memory_folder(project):
+    return Path.home() / ".claude/projects" / re.sub(r"[\W_]", "-", str(project.root)) / "memory"
 
 
 def snapshot(folder):

@@ -127,6 +127,7 @@ def test_opencode_is_not_told_what_it_loads_until_the_text_is_gone(project, run_
     assert touch(server, "api/a.py", "reader") == ""
     assert touch(server, "api/a.py", "reader", "edit") == ""
     assert "NESTED" in touch(server, "api/new.py", "writer", "write")
+    project.elf("import", "--detach")
     project.write("AGENTS.md", "# Rules\n## A\nFIRST\n")
     system = server.ask("system")["context"]
     assert ("FIRST" in system, "SECOND" in system) == (False, True)

@@ -10,6 +10,8 @@ import pytest
 from elf.exchange import formats
 from elf.exchange.formats import table
 from elf.exchange.formats.table import FORMATS
+from tests.exchange.conftest import claude_memory_folder
+from tests.support.project import write
 
 RULE = "Use tabs.\n"
 # One file of each format, where its tool keeps it.
@@ -26,6 +28,7 @@ SAMPLES = {
     "agent-rule": (".windsurf/rules/a.md", RULE),
     "plain-rules": (".clinerules", RULE),
     "hookify": (".claude/hookify.a.local.md", "---\nevent: bash\npattern: dropdb\n---\nNo.\n"),
+    "claude-memory": ("Claude Code's memory/a.md", RULE),
     "opencode-elf": (".opencode/elf/memory.db", None),
     "opencode-learning": (
         ".opencode/learning/observations.jsonl",
@@ -43,6 +46,9 @@ def write_sample(project, name):
         entry = project.entry("rules/a.yaml", "text: Use tabs.")
         content = project.elf("export", "--format", "jsonl").stdout
         entry.unlink()
+    if name == "claude-memory":
+        write(claude_memory_folder(project) / "a.md", content)
+        return file
     project.write(file, content or "")
     if name == "opencode-elf":
         with closing(sqlite3.connect(project.root / file)) as database:
@@ -54,7 +60,9 @@ def write_sample(project, name):
 def test_a_format_is_found_recognised_and_read(project, format_):
     file = write_sample(project, format_.name)
 
-    (report,) = project.json("import", "--dry-run", *([] if format_.locations else [file]))["files"]
+    named = [] if format_.locations or format_.is_store else [file]
+
+    (report,) = project.json("import", "--dry-run", *named)["files"]
 
     assert (report["file"], report["format"], report["status"]) == (file, format_.name, "imported")
 

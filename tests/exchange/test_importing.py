@@ -81,16 +81,18 @@ def test_without_the_ledger_equal_entries_are_still_not_doubled(project, run_imp
     assert run_import().fate(".cursorrules", 2) == "unchanged: already an entry"
 
 
-def test_a_changed_source_updates_an_untouched_entry_and_deletes_none(project, run_import):
+def test_untouched_entries_change_and_go_with_their_sections(project, run_import):
     project.write(".cursorrules", RULES)
     run_import()
     project.write(".cursorrules", "## Intro\nHello.\n\n## Style\nUse spaces.\n")
 
     done = run_import()
 
-    assert done.entries["rules/cursorrules/01-style"] == {"text": "## Style\nUse spaces."}
-    assert len(done.entries) == 3
-    assert "and kept: rules/cursorrules/02-logs" in done.notes(".cursorrules")
+    assert done.entries == {
+        "rules/cursorrules/01-intro": {"text": "## Intro\nHello."},
+        "rules/cursorrules/01-style": {"text": "## Style\nUse spaces."},
+    }
+    assert done.data["removed"] == ["rules/cursorrules/02-logs"]
 
 
 def test_a_changed_source_never_overwrites_an_edited_entry(project, run_import):
@@ -111,20 +113,6 @@ def test_a_changed_activation_replaces_the_old_entry(project, run_import):
     project.write(".cursor/rules/a.mdc", "---\nglobs: *.go\n---\nUse tabs.\n")
 
     assert list(run_import().entries) == ["heuristics/a"]
-
-
-def test_the_budget_counts_existing_rules_and_favours_short_files(project, run_import):
-    project.entry("config.yaml", "max_chars: 700\nmax_item_chars: 200\n")
-    project.entry("rules/old.yaml", f"text: {'Old rule. ' * 30}\n")
-    project.write(".claude/rules/long.md", "".join(f"- Point number {n}.\n" for n in range(17)))
-    project.write(".cursorrules", "Use tabs, everywhere and always, in all of our files.\n")
-
-    entries = run_import().entries
-
-    assert list(entries) == [
-        *("memories/long-part-1", "memories/long-part-2", "rules/cursorrules", "rules/old")
-    ]
-    assert max(len(entries[f"memories/long-part-{n}"]["text"]) for n in (1, 2)) <= 200
 
 
 def test_comments_secrets_and_invisible_characters_stay_out(project, run_import, files):

@@ -4,7 +4,6 @@ from elf.exchange.discovery import importable
 from elf.hosts.contents import Contents
 from elf.hosts.instructions import LoadedInstructions
 from elf.hosts.table import host_named
-from elf.runtime.engine import Engine
 from tests.support.project import write
 
 HOSTS = ["opencode-1", "opencode-2", "claude"]
@@ -55,7 +54,7 @@ def test_hosts_load_the_persons_own_files_too(project, home, name, hosts):
 
 @pytest.mark.parametrize(
     ("name", "hosts"),
-    [("AGENTS.md", ["claude"]), ("CLAUDE.md", ["opencode-2"])],
+    [("AGENTS.md", []), ("CLAUDE.md", ["opencode-2"])],
 )
 def test_a_root_file_reaches_just_the_hosts_that_do_not_load_it(
     project, run_import, engine, name, hosts
@@ -78,31 +77,6 @@ def test_an_unknown_host_keeps_the_golden_rules_that_agents_md_also_has(project,
     assert engine.ask("system")["context"] == ""
     engine.ask("hello", protocol=1, host="gemini")
     assert "Use tabs." in engine.ask("system")["context"]
-
-
-def test_the_budget_goes_first_to_files_that_no_host_loads(project, run_import):
-    project.entry("config.yaml", "max_chars: 500\n")
-    project.write("AGENTS.md", "Use tabs. " * 25)
-    project.write(".cursorrules", "Log in JSON. " * 25)
-
-    assert list(run_import().entries) == ["memories/agents", "rules/cursorrules"]
-
-
-@pytest.mark.parametrize(("edited", "given"), [("Use spaces.\n", False), ("", True)])
-def test_an_entry_that_its_file_no_longer_holds_is_named_until_the_next_import(
-    project, run_import, engine, edited, given
-):
-    project.write("AGENTS.md", "Use tabs.\n")
-    run_import()
-    project.write("AGENTS.md", edited)
-
-    (notice,) = engine.ask("system")["notices"]
-    assert "rules/agents: the text is no longer the same in AGENTS.md" in notice
-
-    run_import()
-    assert ("Use " in engine.ask("system")["context"]) == given
-    with Engine(project.workspace, resident=True) as fresh:  # one engine gives a notice only once
-        assert "notices" not in fresh.handle({"event": "system"})
 
 
 def test_whatever_import_makes_of_a_file_is_known_as_that_file(project, run_import):

@@ -38,7 +38,7 @@ def handbook(sections):
     return "# Handbook\n" + "".join(template.format(n=n) for n in range(sections))
 
 
-def test_a_long_file_splits_at_real_headings_and_overflows_into_memories(project, run_import):
+def test_a_long_file_splits_at_real_headings_and_all_of_it_applies_always(project, run_import):
     project.write("AGENTS.md", handbook(30))
 
     done = run_import("AGENTS.md")
@@ -47,10 +47,11 @@ def test_a_long_file_splits_at_real_headings_and_overflows_into_memories(project
     for n, text in enumerate(sorted(done.texts, key=lambda text: int(text.split()[4]))):
         assert text.startswith(f"# Handbook\n\n## Service {n}\n")
         assert f"# Drain queue {n}\nsvc drain q{n}" in text
-    rules = [entry["text"] for name, entry in done.entries.items() if name.startswith("rules/")]
-    assert 5000 < sum(map(len, rules)) < 6000
-    assert "became memories" in done.notes("AGENTS.md")
-    assert done.fate("AGENTS.md", 500) == "imported: over the golden-rule budget, so a memory"
+    assert {name.partition("/")[0] for name in done.entries} == {"rules"}
+    assert done.data["always_tokens"] == pytest.approx(sum(map(len, done.texts)) / 4, abs=10)
+    assert "tokens" in done.data["notes"][0]
+    assert "/elf enforce" in done.data["notes"][0]
+    assert "delete" not in done.notes("AGENTS.md").lower()
 
 
 def test_a_file_that_opencode_loads_is_reported_with_its_cost(project, run_import):

@@ -11,6 +11,8 @@ from elf.exchange.patterns import expansions, path_globs
 from elf.policy.globs import matches
 from elf.store.journal import Journal
 from elf.store.learnings import Learnings
+from tests.exchange.conftest import claude_memory_folder
+from tests.support.project import write
 
 pytestmark = pytest.mark.slow
 
@@ -204,10 +206,76 @@ def test_a_hookify_path_condition_becomes_globs(project, run_import):
     assert run_import().only == ("guards", entry)
 
 
+def conditions(event, *listed):
+    items = (f"  - field: {f}\n    operator: {o}\n    pattern: {p}" for f, o, p in listed)
+    return f"event: {event}\naction: block\nconditions:\n" + "\n".join(items)
+
+
+@pytest.mark.parametrize(
+    ("frontmatter", "when", "unless"),
+    [
+        ("event: file\npattern: console\\.log", [{"adds": ["(?i)console\\.log"]}], None),
+        (
+            conditions(
+                "file",
+                ("file_path", "ends_with", ".ts"),
+                ("old_text", "contains", "test("),
+                ("file_path", "not_contains", "/legacy/"),
+            ),
+            [{"paths": ["**/*.ts"], "removes": ["test\\("]}],
+            [{"paths": ["**/legacy/**"]}],
+        ),
+        ("event: stop\npattern: .*", [{"changed": ["**"]}], None),
+        (
+            conditions("stop", ("transcript", "not_contains", "npm test|pytest")),
+            [{"changed": ["**"]}],
+            [{"passed": ["npm test", "pytest"]}],
+        ),
+        (
+            conditions(
+                "bash",
+                ("command", "contains", "helm upgrade"),
+                ("command", "not_contains", "--dry-run"),
+            ),
+            [{"command": ["helm upgrade"]}],
+            [{"flags": ["--dry-run"]}],
+        ),
+        (
+            'event: bash\npattern: "git push.*--tags\\\\b"',
+            [{"command": ["git push"], "all_flags": [["--tags"]]}],
+            None,
+        ),
+    ],
+)
+def test_a_hookify_rule_becomes_the_guard_that_means_the_same(project, frontmatter, when, unless):
+    hookify(project, frontmatter)
+    project.elf("import")
+    accept_all(project)
+
+    (guard,) = project.json("list", "guards", "--scope", "project")
+
+    assert (guard["when"], guard.get("unless")) == (when, unless)
+
+
+def test_claude_codes_memory_of_this_project_becomes_private_memories(project, run_import, home):
+    folder = claude_memory_folder(project)
+    write(folder / "MEMORY.md", "- [Staging](staging.md): slow\n\n## Builds\nGradle needs 8 GB.\n")
+    write(folder / "staging.md", "---\ndescription: Latency\n---\nThe staging host is teal.\n")
+    write(home / ".claude/projects/-other/memory/MEMORY.md", "The other host is mauve.\n")
+
+    done = run_import()
+
+    assert (done.entries, done.data["entries"], done.data["records"]) == ({}, [], 2)
+    assert "host is teal" in project.elf("search", "staging host").stdout
+    assert "mauve" not in project.elf("search", "other host mauve").stdout
+    assert run_import(folder).data["entries"] == []
+
+
 @pytest.mark.parametrize(
     ("frontmatter", "said"),
     [
-        ("event: file\npattern: console\\.log", "do not look at `new_text`"),
+        ("event: stop\npattern: should work now", "not by what was said"),
+        ("event: bash\npattern: git push --tags\\$x", "neither a plain word nor a flag"),
         ("event: prompt\npattern: ship(?! it)", "not a valid regex"),
         ("event: bash\npattern: kill -[0-9]+", "more than plain words"),
         ("event: bash\npattern: fly\nenabled: false", "switched off"),

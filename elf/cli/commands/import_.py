@@ -7,6 +7,7 @@ import click
 from elf.cli.options import json_option, pass_workspace
 from elf.cli.output import print_json, progress_bar, say
 from elf.exchange.report import FileReport, ImportReport, Outcome
+from elf.model.errors import UsageError
 from elf.workspace.project import Workspace
 
 _MOST_SPANS = 500  # of one file; past that, as in a log, they are counted by reason
@@ -24,34 +25,69 @@ class _Command(click.Command):
 @click.command(cls=_Command)
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(path_type=Path))
 @click.option("--dry-run", is_flag=True, help="Report what would happen, and write nothing.")
+@click.option("--check", is_flag=True, help="Write nothing, and exit 1 if a source has changed.")
+@click.option("--detach", is_flag=True, help="Keep the entries, and stop following the source.")
 @click.option("--again", is_flag=True, help="Also import what you have since edited or removed.")
+@click.option("--managed", is_flag=True, help="Also import the blocks that other tools manage.")
+@click.option("--prune", is_flag=True, help="Remove what an older import left of deleted sections.")
 @json_option
 @pass_workspace
 def command(
-    workspace: Workspace, paths: tuple[Path, ...], dry_run: bool, again: bool, as_json: bool
+    workspace: Workspace,
+    paths: tuple[Path, ...],
+    check: bool,
+    detach: bool,
+    as_json: bool,
+    **flags: bool,
 ) -> None:
     """Bring in the rules and memories that you already have.
 
     With no PATH it finds what the project has. Originals are never changed, and nothing is
-    imported twice.
+    imported twice. Run it again when a source changes: its entries change or go with it, unless
+    you have edited them.
 
     \b
     Examples:
       elf import --dry-run
       elf import AGENTS.md ~/.opencode/elf/memory.db
+      elf import --check
     """
-    from elf.exchange.importer import import_files
+    from elf.exchange.importer import check_imports, detach_files, import_files
 
-    with progress_bar("Importing") as progress:
-        report = import_files(workspace, paths, dry_run=dry_run, again=again, progress=progress)
+    dry_run, again, managed, prune = (flags[n] for n in ("dry_run", "again", "managed", "prune"))
+    if check and (detach or again or managed or prune):
+        raise UsageError("--check changes nothing, so it takes no option that would.")
+    if detach and (again or prune):
+        raise UsageError("--detach keeps the entries as they are: run --again or --prune first.")
+    if check:
+        report = check_imports(workspace, paths)
+    elif detach:
+        report = detach_files(workspace, paths, dry_run=dry_run, managed=managed)
+    else:
+        with progress_bar("Importing") as progress:
+            report = import_files(workspace, paths, progress=progress, **flags)
     if as_json:
         print_json(report.to_data())
+    elif check:
+        _print_drift(report)
     else:
         for file in report.files:
             _print_file(file)
-        _print_summary(report)
-    if report.failed:
+        _print_summary(report, detach=detach)
+    if report.failed or (check and report.drift):
         sys.exit(1)
+
+
+def _print_drift(report: ImportReport) -> None:
+    for file in report.files:
+        for error in file.errors[:_MOST_ERRORS]:
+            say(f"Error: {file.file}: {error}", fg="red")
+    for line in (*map(str, report.drift), *dict.fromkeys(each.advice for each in report.drift)):
+        say(line)
+    if not (report.drift or report.failed):
+        say("No entry has drifted from its source.")
+    for note in report.notes:
+        say(note, fg="yellow")
 
 
 def _print_file(file: FileReport) -> None:
@@ -77,13 +113,25 @@ def _print_file(file: FileReport) -> None:
     say()
 
 
-def _print_summary(report: ImportReport) -> None:
-    if not report.files:
-        say("Found nothing to import. To import another file, name it: elf import PATH")
-    elif report.entries or report.records:
-        verb = "Would import" if report.dry_run else "Imported"
-        say(f"{verb}: entries {len(report.entries)}, private records {report.records}.")
-    else:
+def _print_summary(report: ImportReport, *, detach: bool) -> None:
+    def did(done: str, would: str, what: str) -> None:
+        say(f"{f'Would {would}' if report.dry_run else done}: {what}.")
+
+    if report.entries or report.records:
+        did(
+            "Imported", "import", f"entries {len(report.entries)}, private records {report.records}"
+        )
+    elif report.files:
         say("Nothing new to import.")
+    elif not detach:
+        say("Found nothing to import. To import another file, name it: elf import PATH")
+    if report.removed:
+        did("Removed", "remove", ", ".join(report.removed))
+    if report.detached:
+        did("Detached", "detach", ", ".join(report.detached))
+    elif detach:
+        say("No entry follows a source, so there is nothing to detach.")
+    for conflict in (each for each in report.drift if each.change == "conflict"):
+        say(f"{conflict} {conflict.advice}", fg="yellow")
     for note in report.notes:
         say(note, fg="yellow")

@@ -1,13 +1,18 @@
+import re
 import shutil
 import sys
+from dataclasses import replace
+from pathlib import PurePath
 
 import click
 
 from elf.cli.options import json_option, pass_workspace
 from elf.cli.output import print_json, progress_bar, say, warn
 from elf.compiler.catalog import Catalog
+from elf.exchange.following import withheld_test
 from elf.model.entries import Kind
 from elf.review.listing import Listed, listed, selected
+from elf.syntax.headings import split_headings
 from elf.workspace.project import Workspace
 
 _KINDS = {name: kind for kind in Kind for name in (kind.folder, str(kind))}
@@ -37,6 +42,8 @@ def command(workspace: Workspace, kind: str | None, as_json: bool, **filters: st
     with Catalog(workspace) as catalog, progress_bar("Compiling") as progress:
         entries = selected(catalog.entries(progress), kind=_KINDS.get(kind or ""), **filters)
         rows, problems = listed(catalog, entries), catalog.problems()
+        withheld = withheld_test(catalog)
+    rows = [replace(row, in_force=False) if withheld(row.entry) else row for row in rows]
     if as_json:
         print_json([row.to_json() for row in rows])
     elif rows:
@@ -57,5 +64,16 @@ def _print_rows(rows: list[Listed]) -> None:
     for row in rows:
         start = f"{row.entry.id:<{width}}  "
         marks = f"  [{', '.join(row.marks)}]" if row.marks else ""
-        text, room = row.summary, max(columns - len(start + marks), _LEAST_ROOM)
+        text, room = _summary(row), max(columns - len(start + marks), _LEAST_ROOM)
         say(start + (text if len(text) <= room else f"{text[: room - 3]}...") + marks)
+
+
+def _summary(row: Listed) -> str:
+    """Lead an imported piece with its own heading, and not with those that it shares."""
+    headings, rest = split_headings(row.entry.body.text)
+    if not (row.entry.imported_from and headings):
+        return row.summary
+    title = headings[-1].partition("\n")[0].strip("# ").rstrip(":")
+    is_first = not re.search(r"-part-(?!0*1$)\d+$", row.entry.name)
+    is_told = title.casefold() == PurePath(row.entry.imported_from).name.casefold()
+    return " ".join((f"{title}: {rest}" if is_first and not is_told else rest).split())

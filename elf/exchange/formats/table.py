@@ -3,6 +3,7 @@
 from elf.exchange.formats import (
     agent_rules,
     backup,
+    claude_memory,
     claude_rules,
     copilot,
     cursor,
@@ -16,6 +17,9 @@ from elf.exchange.formats import (
 )
 from elf.exchange.markdown.rules import rules_reader
 from elf.exchange.reading import Format
+
+# It lies outside the project, so gathering knows its place.
+CLAUDE_MEMORY = Format("claude-memory", "Claude Code's memory", claude_memory.read, is_store=True)
 
 # In the order of import, so that a generator's source comes before its copies.
 # When a file is being identified, the first match wins.
@@ -46,6 +50,7 @@ FORMATS = (
            file_name=r"copilot-instructions\.md|gemini\.md|.*\.cursorrules"),
     Format("hookify", "hookify", hookify.read,
            {".claude": r"hookify\.[^/]+\.local\.md"}, file_name=r"hookify\..+\.md", is_store=True),
+    CLAUDE_MEMORY,
     Format("opencode-elf", "opencode-elf", opencode_elf.read,
            {".opencode": r"elf/memory\.db"},
            recognises=opencode_elf.recognises, content="database", suffix=".db", is_store=True),

@@ -16,6 +16,9 @@ from elf.syntax import includes
 from elf.workspace.paths import is_inside
 
 _DOCUMENTS = ("", ".md", ".mdc", ".markdown", ".txt")
+_SPACED_INCLUDE = re.compile(
+    r"""(?:[-*+]\s+)?@(["']?)(?P<name>\S.*\.(?:mdc?|markdown|txt))\1""", re.I
+)
 _RULER_SOURCE = re.compile(r"<!-- Source: (\S*\.ruler/.+?) -->")
 
 
@@ -32,7 +35,8 @@ def rules_reader(
         lines = numbered(unwrap(raw, frontmatter.end, report))[frontmatter.end :]
         rule = RuleFile(source.folder, source.path, frontmatter, report)
         activation = source.inherited or rule.described(activation_of(rule))
-        lines = visible_lines(_without_ruler_copies(reading, lines, activation), report)
+        lines = _without_ruler_copies(reading, lines, activation)
+        lines = visible_lines(lines, report, with_managed=source.with_managed)
         sections = list(
             sections_of(_without_includes(reading, lines, activation, mentions), report)
         )
@@ -73,14 +77,29 @@ def _without_includes(
     follows_mentions = mentions or bool(reading.source.including)
     kept = []
     for index, line in enumerate(lines):
-        sole = includes.sole_include(line.text)
-        names = includes.includes_in(line.text) if sole or follows_mentions else []
-        reasons = [_follow(reading, name, activation) for name in names if index not in code]
-        if sole and reasons and reasons[0]:
+        if index in code:
+            kept.append(line)
+            continue
+        sole = includes.sole_include(line.text) or _spaced_include(reading, line.text)
+        names = [sole] if sole else includes.includes_in(line.text) if follows_mentions else []
+        reasons = [_follow(reading, name, activation) for name in names]
+        if sole and reasons[0]:
             reading.report.account([line.number], "skipped", reasons[0])
         else:
             kept.append(line)
     return kept
+
+
+def _spaced_include(reading: Reading, line: str) -> str | None:
+    """Return the path of an include with spaces in it. "@Ann wrote notes.md" is only prose."""
+    if not (found := _SPACED_INCLUDE.fullmatch(line.strip())):
+        return None
+    name, source = found["name"], reading.source
+    if includes.locate(name, source.path, source.boundary):
+        return name
+    if "/" in name.partition(" ")[0] and not includes.includes_in(line):
+        reading.report.note(f"`{line.strip()}` names no file, so it was kept as text.")
+    return None
 
 
 def _without_link(
@@ -96,15 +115,15 @@ def _without_link(
 
 def _follow(reading: Reading, name: str, activation: Activation) -> str:
     """Queue the included file. Return why its line is skipped, or "" if it stays as text."""
-    source = reading.source
-    if os.path.splitext(name)[1].lower() not in _DOCUMENTS:
+    source, suffix = reading.source, os.path.splitext(name)[1].lower()
+    if suffix not in _DOCUMENTS:
         return ""  # source code, which the agent can open when it needs to
     path = includes.locate(name, source.path, source.boundary)
     chain = {os.path.realpath(file) for file in (*source.including, source.path)}
-    if "://" in name:
+    if re.match(r"\w+://", name):
         refusal = "is a URL, and ELF fetches none"
-    elif path is None and "." not in name:
-        return ""  # a handle or a decorator
+    elif path is None and not suffix and not name.startswith((".", "~")):
+        return ""  # a handle, a package or a decorator
     elif not is_inside(path or source.path.parent / os.path.expanduser(name), source.boundary):
         refusal = "lies outside the repository"
     elif path is None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from markdown_it.tree import SyntaxTreeNode
 
 from elf.exchange.markdown.blocks import EXAMPLE_LABEL, TextLine, blocks, is_closed, joined, span
+from elf.exchange.markdown.unfenced import is_code
 from elf.exchange.reading import Passage
 from elf.exchange.report import FileReport
 
@@ -104,9 +105,9 @@ def _chunks(tree: SyntaxTreeNode, lines: Sequence[TextLine], report: FileReport)
         gap, done = lines[done : span(node).start], span(node).stop
         chunk = chunks[-1]
         chunk.body += gap  # blank lines, and link definitions
-        if _is_heading(node, own):
+        if _is_heading(node, own) and not is_code(lines, span(node), after_title=len(chunks) > 1):
             chunks.append(_Chunk(int(node.tag[1]), node.children[0].content, own))
-        elif node.type == "hr":
+        elif node.type == "hr" and not is_code(lines, span(node), after_title=True):
             report.layout(line.number for line in own)
         else:
             chunk.body += own + _missing_close(node, own, report)

@@ -1,0 +1,85 @@
+"""Tell a document's examples, code and prose from the real secrets that they resemble."""
+
+import re
+
+from elf.model.text import name_set
+from elf.privacy.spans import Secret
+
+# A value that says one of these is made up, whatever else it holds.
+_PLACEHOLDER = re.compile(
+    r"(?i:example|placeholder|changeme|redacted|(?<![a-z0-9])(?:your|dummy|sample)[-_ ])"
+    r"|\.\.\.|…|x{4}|X{4}|\*{3}|<[\w -]+>|\$\{|\{\{|^\[[\w -]+\]?$"
+)
+# A value of plain words is made up if one of them is among these.
+_STOCK_WORDS = name_set(
+    "password passwd pass pwd secret secrets token tokens key apikey credential credentials auth "
+    "bearer jwt hash hashed cookie session value string text name user username admin root guest "
+    "postgres mysql redis mongo minio minioadmin test testing dev local demo mock fixture default "
+    "my your some any foo bar baz xyz abc change replace here valid invalid wrong weak old new"
+)
+_SHORT_WORDS = name_set("a an be db do id in is it me my no of on or to up")
+_WORD = re.compile(r"(?i)(?=.*[aeiouy])(?!.*[^aeiouy]{6})[a-z]{3,}")
+_STOCK_ENDING = re.compile(r"(?:password|secret|token|\w{3}key)$")
+_TOKEN = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_COUNTING = ("01234567890123456789", "9876543210", "abcdefghijklmnopqrstuvwxyz")
+_COOKIE_ATTRIBUTE = re.compile(
+    r"(?i); ?(?:httponly|secure|partitioned|(?:samesite|path|domain|max-age|expires)=[^;]*)"
+)
+_NAME = r"[A-Za-z_$@][\w$]*"
+_EXPRESSION = re.compile(rf"[&*!(]*({_NAME}(?:(?:\??\.|::|->){_NAME})*)([(\[<{{!?].*)?")
+_KEY_BODY = re.compile(r"[A-Za-z0-9+/]{16}")
+
+
+def is_example(text: str, found: Secret) -> bool:
+    value = _COOKIE_ATTRIBUTE.sub("", text[found.start : found.end][:2000])
+    if found.kind == "private text":
+        return False
+    if found.kind == "private key":
+        return not _KEY_BODY.search(value)
+    before, after = text[max(0, found.start - 3) : found.start], text[found.end : found.end + 1]
+    is_bare = found.kind.startswith("value of") and not before.endswith(("'", '"'))
+    return bool(
+        _PLACEHOLDER.search(value)
+        or _is_made_up(value)
+        or (is_bare and _is_code_or_prose(value, before, after))
+    )
+
+
+def _is_made_up(value: str) -> bool:
+    """Return whether a value is only words and counting, as `test-key-123` and `abc123` are."""
+    tokens = _TOKEN.findall(value)
+    counted = [token for token in tokens if len(token) > 2 and _counts(token.lower())]
+    rest = [token for token in tokens if token not in counted]
+    if not _are_words(rest):
+        return False
+    words = [token.lower() for token in rest]
+    is_stock = any(word in _STOCK_WORDS or _STOCK_ENDING.search(word) for word in words)
+    is_phrase = bool(counted) and len(re.findall(r"[-_ ][a-z]+(?![^-_ ])", value)) > 1
+    return is_stock or is_phrase or 2 * sum(map(len, counted)) >= len(value)
+
+
+def _counts(token: str) -> bool:
+    return len(set(token)) == 1 or any(token in run for run in _COUNTING)
+
+
+def _are_words(tokens: list[str]) -> bool:
+    """Return whether these read as words. Random text falls into many short, unsayable tokens."""
+    words = [token for token in tokens if token.lower() not in _SHORT_WORDS]
+    odd = [word for word in words if not _WORD.fullmatch(word) and word.lower() not in _STOCK_WORDS]
+    # One may be a vendor's prefix or a small number, as in `sk_test_key` and `token-2`.
+    return not odd or (
+        len(odd) == 1 and len(odd[0]) < 5 and (odd[0] == tokens[0] or len(odd[0]) < 3)
+    )
+
+
+def _is_code_or_prose(value: str, before: str, after: str) -> bool:
+    if not value.isascii() or re.fullmatch(r"[(*_]+[A-Za-z][a-z-]*\W*", value):
+        return not re.search(r"\d", value)
+    found = _EXPRESSION.fullmatch(value)
+    tokens = _TOKEN.findall(found[1]) if found else []
+    if not found or 3 * len(tokens) > len(found[1]):  # too many for a name that a person wrote
+        return False
+    is_compound = bool(re.search(r"\.|::|->", found[1]) or (found[2] or "!")[0] in "([<{")
+    is_in_code = before.endswith((" = ", "=> ", ":= ")) or after in tuple(",;)}")
+    is_name = _are_words(tokens) and not re.search(r"\d", value)
+    return (is_compound and len(re.findall(r"\d+", found[1])) < 2) or (is_in_code and is_name)
