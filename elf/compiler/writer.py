@@ -24,7 +24,7 @@ from elf.workspace.project import Workspace
 
 BodyT = TypeVar("BodyT", bound=Body)
 
-_MATCHED_KEYS = ("when", "paths", "from", "to", "directory")
+_MATCHED_KEYS = ("when", "unless", "paths", "from", "to", "directory")
 
 
 class WhollyPrivateError(ElfError):
