@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from tests.support.project import ELF
+from tests.support.project import ELF, Project
 
 GUARDS = r"""
 - {id: no-print, text: No print., when: {paths: "*.py", adds: '^print\('}, instead: log.info}
@@ -86,6 +86,15 @@ def test_an_obligation_is_met_by_any_commit_of_the_branch(branch):
     branch.write("models.py", "a = 3\n")
     branch.git("add", "models.py")
     assert found(branch, "--base", "main") == found(branch, "--staged") == []
+
+
+def test_each_project_of_a_monorepo_judges_from_its_own_root(branch):
+    branch.write("web/.opencode/elf/guards/g.yaml", "text: No.\nwhen: {paths: src/**, adds: eval}")
+    branch.write("web/src/a.py", "eval(1)\nprint(1)\n")
+    branch.write("src/a.py", "eval(1)")
+    assert sorted(found(branch, "--base", "main")) == [("web/src/a.py", n, "error") for n in (1, 2)]
+    package = Project(branch.root / "web")
+    assert sorted(found(package, "--base", "main")) == [("src/a.py", n, "error") for n in (1, 2)]
 
 
 @pytest.mark.slow

@@ -52,7 +52,7 @@ def test_guard_tries_a_write_an_edit_and_a_tool(project):
 def test_the_agent_adds_a_guard_with_arguments_given_as_text(project, engine):
     given = {"tools": "sql", "input": "q=^drop", "changed": "db", "passed": "make", "action": "ask"}
     args = {"mode": "add-guard", "text": "Ask.", "unless": "agent: admin", **given}
-    engine.ask("tool", name="elf", args=args)
+    engine.ask("agent_tool", name="elf", args=args)
     shown = project.json("show", "guards/ask")
     assert shown["when"] == [{"tools": ["sql"], "input": {"q": "^drop"}, "changed": ["db"]}]
     assert shown["unless"] == [{"agent": ["admin"]}, {"passed": ["make"]}]

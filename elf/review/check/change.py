@@ -25,6 +25,7 @@ from elf.policy.state import State
 from elf.privacy.redaction import redact
 from elf.review.diff.comparison import DEEPEN, work_tree_edits
 from elf.review.diff.sides import committed_files, read_sides, with_changes
+from elf.review.packages import projects_to_compare
 from elf.workspace.paths import absolute_path, as_text, project_path
 from elf.workspace.project import Workspace
 
@@ -72,7 +73,16 @@ def _judged(workspace: Workspace, base: str | None, *, staged: bool) -> ChangeRe
     else:
         differences = (staged_since if staged else on_disk_since)(top, _fork_point(top, base))
         changed = differences
-    guards = _guards_of_both_sides(workspace, base or head, head)
+    others = (
+        projects_to_compare(workspace, commit_id(top, base or head) or head, head)
+        if head
+        else workspace.above
+    )
+    guards = [
+        replace(guard, base=place)
+        for place in ("", *others)
+        for guard in _guards_of_both_sides(workspace.at(place), base or head, head)
+    ]
     checkable = [_checkable_part(guard) for guard in guards]
     policy = Policy(Rulebook(guards=tuple(checkable)), root)
     paths = [path for each in changed for path in (each.path, each.moved_from) if path]
