@@ -60,6 +60,7 @@ def read_status(
     listing = ask_git(
         folder,
         seconds,
+        *_without_filters(folder, seconds),
         *("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"),
         "--ignore-submodules=none",
         f"--untracked-files={'all' if untracked else 'no'}",
@@ -104,6 +105,14 @@ def ask_git(folder: Path, seconds: float, *arguments: str) -> bytes:
     # A file system monitor is a program that the repository's configuration names.
     quiet = ("-c", "core.fsmonitor=false")
     return run_git(folder, *quiet, *arguments, env=_READ_ONLY, timeout=max(seconds, 0.001))
+
+
+def _without_filters(folder: Path, seconds: float) -> list[str]:
+    """Return options that keep git from running the programs that filter a repository's files."""
+    keys = names(ask_git(folder, seconds, "config", "-z", "--list", "--name-only"))
+    filters = {key.rpartition(".")[0] for key in keys if key.startswith("filter.")}
+    settings = (f"{name}.{off}" for name in filters for off in ("clean=", "process=", "required=0"))
+    return [word for setting in settings for word in ("-c", setting)]
 
 
 def _change(line: str) -> Change:

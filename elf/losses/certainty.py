@@ -108,7 +108,10 @@ def _cannot_fail(at: int, step: Step) -> bool:
         return True
     folder = posixpath.normpath(join(command.cwd, operands[0]))
     made = (f"{path}/" for each in before for path in _folders_made(each))
-    return os.path.isdir(folder) or any(path.startswith(f"{folder}/") for path in made)
+    is_removed = any(folder in stake.recoverable for stake in step.earlier_stakes)
+    return (os.path.isdir(folder) and not is_removed) or any(
+        path.startswith(f"{folder}/") for path in made
+    )
 
 
 def _is_preparation(command: Command) -> bool:

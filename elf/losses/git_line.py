@@ -40,7 +40,7 @@ _EFFECTS = {
     **dict.fromkeys(["stash pop", "stash apply", "stash branch"], Effect.OTHER),
     **dict.fromkeys(["stash", "clean"], Effect.DISCARDS),
     **dict.fromkeys(["push", "remote"], Effect.FETCHES),
-    "add": Effect.STAGES,
+    **dict.fromkeys(["add", "apply"], Effect.STAGES),
     "commit": Effect.COMMITS,
     "pull": Effect.PULLS,
 }

@@ -32,10 +32,15 @@ class TurnEnd(NamedTuple):
         return os.path.basename(path) not in words
 
 
+class Survey(NamedTuple):
+    ownership: Ownership
+    status: Status | None  # of the project's work tree, if git gave it in time
+
+
 def survey(
     workspace: Workspace, started_ns: int, earlier: Ownership | None, end: TurnEnd
-) -> tuple[Ownership, Status | None]:
-    """Return what is the person's now, and the project's status if git gave it in time."""
+) -> Survey:
+    """Find what is the person's now: what was before, and what has changed since `end`."""
     walk, checkout = _Walk(earlier, end), workspace.checkout
     trees = work_trees(checkout) if checkout else [workspace.root.as_posix()]
     status = None
@@ -43,13 +48,14 @@ def survey(
         status, *_ = map(walk.work_tree, trees)
     else:
         walk.folder(trees[0], _MOST_FILES)
-    return Ownership(
+    ownership = Ownership(
         since_ns=earlier.since_ns if earlier else started_ns,
         trees=tuple(trees),
         unlisted=tuple(sorted(walk.unlisted)),
         claims=walk.claims,
         stashes=tuple(stash_ids(checkout.common_dir) if checkout else ()),
-    ), status
+    )
+    return Survey(ownership, status)
 
 
 class _Walk:

@@ -6,13 +6,12 @@ it, so nothing that the agent writes can be taken for the person's.
 
 import os
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from elf.model.events import Event, Message, ToolCall
+from elf.model.events import Event, ToolCall
 from elf.runtime.notices import Notices
 from elf.runtime.recorder import Recorder
 from elf.store.journal import Journal
@@ -24,6 +23,7 @@ if TYPE_CHECKING:
 
     from elf.git.status import Status
     from elf.losses.ownership import Ownership
+    from elf.losses.survey import Survey
 
 _ENDINGS = ("idle", "finish")
 _REMEMBERED_SESSIONS = 200
@@ -38,16 +38,20 @@ class _Session:
     turn: Turn
     is_stored: bool = True
     last_call: ToolCall | None = None
-    survey: "Future[Ownership | None] | None" = None  # the latest that this process began
+    survey: "Future[Survey | None] | None" = None  # the latest that this process began
     storing: "Future[None] | None" = None
+
+    def wait_for_survey(self, seconds: float) -> "Survey | None":
+        try:
+            return self.survey.result(seconds) if self.survey else None
+        except TimeoutError:
+            return None
 
 
 class Turns:
     def __init__(
         self, workspace: Workspace, journal: Journal, recorder: Recorder, notices: Notices
     ) -> None:
-        # Each is run with a prompt's survey, before any tool call is answered.
-        self.listeners: list[Callable[[Message, Status | None], None]] = []
         self._workspace = workspace
         self._store = TurnStore(journal, workspace.key)
         self._recorder = recorder
@@ -58,12 +62,10 @@ class Turns:
     def arrive(self, event: Event) -> None:
         """Note an event the moment that it comes in. Only a tool call may have to wait here."""
         self._note(event, time.time_ns())
-        session = (
-            self._sessions.get(self.top_session(event)) if event.event == "before_tool" else None
-        )
-        if session and session.survey:
-            with suppress(TimeoutError):
-                session.survey.result(_CALL_WAITS)
+        if event.event == "before_tool" and (
+            session := self._sessions.get(self.top_session(event))
+        ):
+            session.wait_for_survey(_CALL_WAITS)
 
     def conclude(self, event: Event) -> None:
         """Store what an event has changed, once it has been answered."""
@@ -96,9 +98,13 @@ class Turns:
         """Return what was the person's when the turn began, or None if no prompt has been seen."""
         name = self.top_session(event)
         session = self._session(name)
-        if session and session.survey:
-            return session.survey.result() if session.survey.done() else None
-        return self._stored_ownership(name) if session else None
+        return self._ownership(name, session) if session else None
+
+    def start_status(self, event: Event) -> "Status | None":
+        """Return the project's status as this turn began, if this process took it. It may wait."""
+        session = self._sessions.get(self.top_session(event))
+        found = session.wait_for_survey(_CALL_WAITS) if session else None
+        return found.status if found else None
 
     def close(self) -> None:
         if "_thread" in vars(self):
@@ -116,13 +122,13 @@ class Turns:
             self._remember(event.session, _Session(Turn(parent=event.parent), is_stored=False))
         name = self.top_session(event)
         session, is_top = self._session(name), name == event.session
-        if isinstance(event, Message) and event.event == "prompt" and is_top:
-            self._begin(name, now, event)
+        if event.event == "prompt" and is_top:
+            self._begin(name, now)
         elif session is None:
             return
         elif session.turn.has_ended:
             if event.event == "before_tool":  # the agent has gone on, and no prompt said so
-                self._begin(name, now, None)
+                self._begin(name, now)
         elif isinstance(event, ToolCall):
             session.turn, session.last_call = Turn(active_ns=now), event
             session.is_stored &= event.event == "before_tool"
@@ -141,33 +147,28 @@ class Turns:
             self._sessions.pop(oldest, None)
         return self._sessions.setdefault(name, session)
 
-    def _begin(self, name: str, now: int, prompt: Message | None) -> None:
+    def _begin(self, name: str, now: int) -> None:
         last, session = self._session(name), _Session(Turn(active_ns=now))
-        session.survey = self._thread.submit(self._survey, name, now, last, prompt)
+        session.survey = self._thread.submit(self._survey, name, now, last)
         session.storing = self._thread.submit(self._store_survey, name, session)
         self._remember(name, session)
 
-    def _survey(
-        self, name: str, now: int, last: _Session | None, prompt: Message | None
-    ) -> "Ownership | None":
-        ownership = status = None
+    def _survey(self, name: str, now: int, last: _Session | None) -> "Survey | None":
         with self._notices.containing("cannot tell the session's work from yours in this turn"):
             from elf.losses.survey import TurnEnd, survey
 
             earlier, end = None, TurnEnd(now)
             if last:
-                earlier = last.survey.result() if last.survey else self._stored_ownership(name)
+                earlier = self._ownership(name, last)
                 end = TurnEnd(last.turn.active_ns, last.turn.has_ended, last.last_call)
-            ownership, status = survey(self._workspace, now, earlier, end)
-            self._was_quick = len(ownership.claims) < _FEW_CLAIMS and not ownership.unlisted
-        for listener in self.listeners if prompt else ():
-            with self._notices.containing("could not note how this turn began"):
-                assert prompt is not None
-                listener(prompt, status)
-        return ownership
+            found = survey(self._workspace, now, earlier, end)
+            is_small = len(found.ownership.claims) < _FEW_CLAIMS
+            self._was_quick = is_small and not found.ownership.unlisted
+            return found
+        return None
 
     def _store_survey(self, name: str, session: _Session) -> None:
-        ownership = session.survey.result() if session.survey else None
+        ownership = self._ownership(name, session)
         text = ownership.to_json() if ownership else None
         self._recorder.write(partial(self._store.set_ownership, name, text))
         self._recorder.write(partial(self._store_turn, name, session))
@@ -180,7 +181,10 @@ class Turns:
     def _store_turn(self, name: str, session: _Session) -> None:
         self._store.set_turn(name, session.turn)
 
-    def _stored_ownership(self, name: str) -> "Ownership | None":
+    def _ownership(self, name: str, session: _Session) -> "Ownership | None":
+        if session.survey:
+            found = session.wait_for_survey(0)
+            return found.ownership if found else None
         from elf.losses.ownership import Ownership
 
         text = self._recorder.read(self._store.ownership, name)
