@@ -58,6 +58,8 @@ def _files(workspace: Workspace) -> Iterator[dict[str, Any]]:
         templates = (f"templates/{path.name}" for path in folder.glob("templates/*.j2"))
         names += [*ELF_CONFIGS, LEDGER, *templates]
         for name in sorted(name for name in names if (folder / name).is_file()):
+            if origin == PROJECT and workspace.leads_outside(folder / name):
+                continue  # no entry, since the compiler refuses it too
             # Bytes that are not UTF-8 travel as lone surrogates, so every file comes back exactly.
             text = (folder / name).read_bytes().decode(errors="surrogateescape")
             yield {"type": "file", "origin": origin, "name": name, "text": text}

@@ -4,7 +4,6 @@ import json
 import os
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -98,11 +97,3 @@ def is_deleted(root: Path, origin: str, row: LedgerRow) -> bool:
     """Return whether the row's source, or the file that included it, is gone altogether."""
     paths = (source_path(root, origin, name) for name in (row.source, row.root))
     return any(path and not os.path.isfile(path) for path in paths)
-
-
-def entry_sources(ledger: Path) -> dict[str, str]:
-    """Map each imported entry's name to the file that it came from."""
-    with suppress(ElfError):  # the next import reports a broken ledger
-        rows = read_ledger(ledger, LEDGER).values()
-        return {name: row.source for row in rows for name in row.entries}
-    return {}

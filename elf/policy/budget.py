@@ -3,6 +3,7 @@
 Imported rules are outside it. They applied always before ELF came, and must go on doing so.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 from elf.model.entries import Entry, Rule
@@ -23,11 +24,13 @@ def fit_rules(
     rules: Iterable[Entry[Rule]], max_chars: int
 ) -> tuple[list[Entry[Rule]], list[Entry[Rule]]]:
     """Return the rules that fit, earlier ones first, and those left out. None is truncated."""
-    kept, left_out, room = [], [], max(max_chars - _FRAME, 0)
+    kept, left_out = [], []
+    # In a monorepo each project has its own budget, as it does when it is checked alone.
+    room: dict[str, int] = defaultdict(lambda: max(max_chars - _FRAME, 0))
     for rule in rules:
-        if (size := _size(rule)) <= room:
+        if (size := _size(rule)) <= room[rule.base]:
             kept.append(rule)
-            room -= size
+            room[rule.base] -= size
         else:
             left_out.append(rule)
     return kept, left_out

@@ -30,9 +30,12 @@ class GoldenRules:
 
     def overflow(self, now: Snapshot) -> tuple[Sequence[Item], Sequence[Item]]:
         """Return the rules in the system prompt and those that follow it, if any do."""
-        # The others have a budget, which is within the limit.
-        if _limit(now) is None or not any(rule.imported_from for rule in now.rulebook.rules):
+        limit, rules = _limit(now), now.rulebook.rules
+        # One project's own rules have a budget that is within the limit.
+        if limit is None or not any(rule.imported_from or rule.base for rule in rules):
             return (), ()
+        if 4 * sum(len(rule.body.text + rule.body.why) for rule in rules) < limit:
+            return (), ()  # spares most results the reading and rendering below
         first, later = self.split(now)
         return first.items, later
 

@@ -103,12 +103,12 @@ def test_import_and_export_do_not_loop(project, agents, run_import):
 
 def test_the_block_is_not_repeated_to_a_host_that_loads_it(project, agents):
     project.elf("export")
-    opencode, claude = project.serve(), project.serve()
+    opencode, other = project.serve(), project.serve()
     opencode.ask("hello", protocol=1, host="opencode-2")
-    claude.ask("hello", protocol=1, host="claude")
+    other.ask("hello", protocol=1, host="other")
 
     assert "cents" not in opencode.ask("system")["context"]
-    assert "cents" in claude.ask("system")["context"]
+    assert "cents" in other.ask("system")["context"]
     project.entry("rules/money.yaml", "text: Store money as pence.\n")
     assert "pence" in opencode.ask("system")["context"]
 

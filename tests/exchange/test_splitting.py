@@ -105,3 +105,22 @@ def test_no_word_is_lost_and_no_part_is_too_long(shapes, limit):
     kept = "".join(sections(text))
     for shape, word in zip(shapes, words, strict=True):
         assert word in kept or not shape.startswith(("- {", "  - ", "1. ", "> ", "    "))
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "# Fetch the user\nuser = load(id)",
+        "def f():\n  # Nothing to do\n  pass",
+        "# Install them\nnpm install\n\n# Start it\nnpm run dev",
+        "# TODO remove after the port\n# close_pool()",
+        "kind: Service\n---\nkind: Pod",
+    ],
+)
+def test_comments_in_unfenced_code_are_no_headings(code):
+    text = f"# API\n\n## Handlers\n\nLike so:\n\n{code}\n\n## Errors\n\nRaise them."
+
+    assert sections(text) == [
+        text.partition("\n\n## Errors")[0],
+        "# API\n\n## Errors\n\nRaise them.",
+    ]
