@@ -12,6 +12,7 @@ from elf.model.entries import Kind
 from elf.model.rulebook import Rulebook
 from elf.model.settings import Settings
 from elf.policy.policy import Policy
+from elf.runtime.imports import Imports
 from elf.runtime.notices import Notices
 from elf.runtime.recorder import Recorder
 from elf.store.sessions import Sessions
@@ -54,6 +55,7 @@ class Snapshots:
         self._recorder = recorder
         self._notices = notices
         self._latest: tuple[Compiled, Policy] | None = None
+        self._imports = Imports(catalog, notices)
 
     def take(self, client: Client, kinds: Iterable[Kind] = SMALL_KINDS) -> Snapshot:
         """Return what is in force now. Only the files of `kinds` are checked for changes."""
@@ -64,7 +66,7 @@ class Snapshots:
             settings = replace(settings, max_chars=cap)
         self._recorder.follow_journal()
         muted = self._recorder.read(self._sessions.mutes) or ()
-        return Snapshot(client, compiled, settings, policy, frozenset(muted))
+        return Snapshot(client, compiled, settings, policy, self._imports.memories.union(muted))
 
     def _compile(self, kinds: Iterable[Kind]) -> tuple[Compiled, Policy]:
         latest = self._latest
@@ -75,6 +77,7 @@ class Snapshots:
                 raise
             self._notices.add_fault("keeps to the rules and guards that it last read", error)
             return latest
+        compiled = self._imports.applied_to(compiled, look=Kind.HEURISTIC in kinds)
         if latest is None or latest[0] is not compiled:
             self._notices.add_problems("rulebook", compiled.rulebook.problems)
             policy = Policy(compiled.rulebook, self._catalog.workspace.root)

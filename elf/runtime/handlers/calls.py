@@ -72,7 +72,7 @@ def after_tool(
         with notices.containing("recalled nothing for an error"):
             items += retry_after_damage(partial(memories.for_error, call, now))
     with notices.containing("gave no path entries"):
-        items += retry_after_damage(partial(memories.for_paths, call, now))
+        items += retry_after_damage(partial(memories.for_paths, delivery.on_files(call, now), now))
     context, marks = delivery.send(call, items, now)
     if result:
         record = partial(learner.observe_result, result, repeat, context.items, now.settings)
