@@ -32,11 +32,11 @@ class FileChange:
     def _loaded(self) -> Contents:
         return self.load()
 
-    @property
+    @cached_property
     def is_binary(self) -> bool:
         return any(b"\0" in data[:_BINARY_SNIFF] for data in self._loaded[:2])
 
-    @property
+    @cached_property
     def is_oversized(self) -> bool:
         return any(len(data) > MAX_FILE_BYTES for data in self._loaded[:2])
 

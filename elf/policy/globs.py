@@ -7,7 +7,7 @@ starts with `/`, `~/` or a drive can match outside the project.
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from itertools import accumulate, takewhile
@@ -39,10 +39,12 @@ def any_matches(patterns: Iterable[str], path: str, *, ignore_case: bool = False
     return any(matches(glob, path, ignore_case=ignore_case) for glob in patterns)
 
 
-def names_match(patterns: Iterable[str], name: str, *, ignore_case: bool = True) -> bool:
+def names_match(patterns: Collection[str], name: str, *, ignore_case: bool = True) -> bool:
     """Match the name of a tool, an agent or a branch, in which `*` also spans a slash."""
+    if name in patterns:
+        return True
     if ignore_case:
-        patterns, name = map(str.lower, patterns), name.lower()
+        patterns, name = [glob.lower() for glob in patterns], name.lower()
     return any(
         name == glob or (not _is_plain(glob) and fnmatchcase(name, glob)) for glob in patterns
     )

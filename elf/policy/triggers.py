@@ -27,21 +27,24 @@ class _Index:
     """Triggers by their conditions' index keys, so that a subject meets only a few of them."""
 
     def __init__(self) -> None:
-        self._keyed: dict[Condition, dict[Hashable, list[_Trigger]]] = defaultdict(dict)
+        self._keyed: dict[Condition, dict[Hashable, _Index]] = {}
         self._others: list[_Trigger] = []
 
-    def add(self, trigger: _Trigger, aspect: Aspect) -> None:
-        for condition in trigger.conditions:
-            if condition.looks_at is aspect and (keys := condition.index_keys(trigger.when)):
+    def add(self, trigger: _Trigger, conditions: Sequence[Condition]) -> None:
+        """Index by the first of `conditions` that has keys, and below that by the regexes."""
+        for at, condition in enumerate(conditions):
+            if keys := condition.index_keys(trigger.when):
+                below = [c for c in conditions[at + 1 :] if isinstance(c, RegexCondition)]
                 for key in keys:
-                    self._keyed[condition].setdefault(key, []).append(trigger)
+                    self._keyed.setdefault(condition, defaultdict(_Index))[key].add(trigger, below)
                 return
         self._others.append(trigger)
 
     def candidates(self, subject: Subject) -> Iterator[_Trigger]:
         for condition, by_key in self._keyed.items():
             for key in condition.lookup_keys(subject):
-                yield from by_key.get(key, ())
+                if key in by_key:
+                    yield from by_key[key].candidates(subject)
         yield from self._others
 
 
@@ -63,7 +66,8 @@ class Triggers(Generic[Triggered]):
             for when in entry.body.when:
                 conditions = conditions_of(when)
                 aspect = aspect_of(conditions)
-                self._indexes[entry.base][aspect].add(_Trigger(position, when, conditions), aspect)
+                own = [each for each in conditions if each.looks_at is aspect]
+                self._indexes[entry.base][aspect].add(_Trigger(position, when, conditions), own)
 
     def looks_at(self, aspect: Aspect) -> bool:
         return any(aspect in indexes for indexes in self._indexes.values())

@@ -1,5 +1,6 @@
 """The contract of a trigger key, and the subject on which a key is judged."""
 
+import posixpath
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from enum import IntEnum, auto
@@ -49,8 +50,10 @@ class Subject(NamedTuple):
 
     @property
     def directory(self) -> str:
-        """The folder in which the command runs, or the call is made."""
-        return self.call.directory(self.command) if self.command else self.call.folder
+        """The folder in which the command runs, the file lies, or else the call is made."""
+        if self.command:
+            return self.call.directory(self.command)
+        return posixpath.dirname(self.path) or "." if self.path else self.call.folder
 
     def commands(self) -> list["Subject"]:
         """Narrow it to each command that does work of its own."""

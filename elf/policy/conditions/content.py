@@ -1,6 +1,6 @@
 """`adds` and `removes`: conditions on what a write changes in a file."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from elf.model.entries import Example, When
@@ -16,6 +16,7 @@ from elf.policy.writes import WRITING_PROGRAMS
 from elf.workspace.paths import is_absolute
 from elf.workspace.project import ENTRIES_FOLDER
 
+_OVERSIZED = ""  # the index key under which every such guard gets to give its notice
 _REGEX_SYNTAX = frozenset("\\^$.|?*+()[]{}")
 
 
@@ -54,6 +55,15 @@ class _Content(RegexCondition):
             return False
         lines = surplus(patterns, _in_scope(change, when, subject), removed=self.is_removal)
         return bool(lines) and not call.is_ignored(path) and Evidence(lines=lines)
+
+    def index_keys(self, when: When) -> list[str]:
+        return [*self.patterns(when), _OVERSIZED]
+
+    def lookup_keys(self, subject: Subject) -> Iterable[str]:
+        change = None if subject.is_read else subject.call.changes.get(subject.path)
+        if change is None or change.is_binary:
+            return ()
+        return [_OVERSIZED] if change.is_oversized else subject.search(self, self.texts(subject))
 
     def conflict(self, when: When, given: Sequence[Condition]) -> tuple[str, str] | None:
         if when.tools and not any(globs.names_match(when.tools, tool) for tool in WRITING_TOOLS):
