@@ -51,6 +51,8 @@ EVENTS: dict[str, EventKind] = {
             p.memories,
             p.model_fetch,
             p.delivery,
+            p.states,
+            p.finish,
             p.review,
             p.learner,
             p.recorder,
@@ -62,7 +64,15 @@ EVENTS: dict[str, EventKind] = {
     "before_tool": EventKind(
         ToolCall,
         lambda p, event, now: calls.before_tool(
-            event, now, p.renderer, p.call_notes, p.review, p.learner, p.notices
+            event,
+            now,
+            p.renderer,
+            p.call_notes,
+            p.states,
+            p.guarding,
+            p.review,
+            p.learner,
+            p.notices,
         ),
         after_fault={"decision": "allow"},
         consequence="let a call through unchecked",
@@ -72,7 +82,16 @@ EVENTS: dict[str, EventKind] = {
     "after_tool": EventKind(
         ToolCall,
         lambda p, event, now: calls.after_tool(
-            event, now, p.call_notes, p.memories, p.delivery, p.learner, p.recorder, p.notices
+            event,
+            now,
+            p.call_notes,
+            p.states,
+            p.guarding,
+            p.memories,
+            p.delivery,
+            p.learner,
+            p.recorder,
+            p.notices,
         ),
         after_fault=_NO_CONTEXT,
         kinds=(Kind.HEURISTIC,),
@@ -88,10 +107,17 @@ EVENTS: dict[str, EventKind] = {
         Message, lambda p, event, now: sessions.consolidated(event, now, p.learner)
     ),
     "compacted": EventKind(Event, lambda p, event, now: sessions.compacted(event, p.delivery)),
+    "finish": EventKind(
+        Event,
+        lambda p, event, now: p.finish.finish(event, now),
+        after_fault={"decision": "allow"},
+        consequence="let the agent stop unchecked",
+        kinds=(Kind.GUARD,),
+    ),
     "idle": EventKind(
         Event,
         lambda p, event, now: sessions.idle(
-            event, now, p.memories, p.learner, p.catalog, p.journal, p.notices
+            event, now, p.finish, p.memories, p.learner, p.catalog, p.journal, p.notices
         ),
         starts_chores=True,
     ),

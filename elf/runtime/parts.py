@@ -12,17 +12,22 @@ from elf.compiler.catalog import Catalog
 from elf.learning.learner import Learner
 from elf.runtime.block_review import BlockReview
 from elf.runtime.call_notes import CallNotes
+from elf.runtime.guarding import Guarding
 from elf.runtime.notices import Notices
 from elf.runtime.recorder import Recorder
+from elf.runtime.reminders import Reminders
 from elf.runtime.rendering import Renderer
 from elf.runtime.snapshot import Snapshots
+from elf.runtime.states import States
 from elf.runtime.turns import Turns
+from elf.store.obligations import ObligationStore
 from elf.store.opening import journal_of
 from elf.store.sessions import Sessions
 from elf.workspace.project import Workspace
 
 if TYPE_CHECKING:
     from elf.runtime.delivery import Delivery
+    from elf.runtime.handlers.finish import Finish
     from elf.runtime.indexes import Indexes
     from elf.runtime.memories import Memories
     from elf.runtime.model_fetch import ModelFetch
@@ -44,6 +49,17 @@ class Parts:
         self.call_notes = CallNotes(self.sessions, self.recorder)
         self.turns = Turns(workspace, self.journal, self.recorder, self.notices)
         self.review = BlockReview(workspace, self.journal, self.turns, self.recorder, self.notices)
+        self.obligations = ObligationStore(self.journal, workspace.key)
+        self.reminders = Reminders(self.sessions, self.recorder)
+        self.states = States(workspace, self.obligations, self.turns, self.recorder, self.notices)
+        self.guarding = Guarding(self.obligations, self.reminders, self.recorder, self.notices)
+
+    @cached_property
+    def finish(self) -> "Finish":
+        from elf.runtime.handlers.finish import Finish
+
+        sources = self.workspace, self.obligations, self.turns, self.states, self.guarding
+        return Finish(*sources, self.reminders, self.renderer, self.recorder, self.notices)
 
     @cached_property
     def indexes(self) -> "Indexes":

@@ -9,7 +9,17 @@ from elf.store.journal import Journal
 from elf.store.rows import LISTED, as_json
 
 INDEXED_THROUGH = "observations indexed through"
-_SESSION_TABLES = ("sent", "attempts", "consolidations", "turns", "surveys", "blocks")
+_SESSION_TABLES = (
+    "sent",
+    "attempts",
+    "consolidations",
+    "turns",
+    "surveys",
+    "blocks",
+    "runs",
+    "baselines",
+    "allowed_lines",
+)
 _DAY = 86_400
 
 

@@ -9,11 +9,13 @@ from elf.runtime import enforcement
 from elf.runtime.block_review import BlockReview, Judge
 from elf.runtime.call_notes import CallNotes
 from elf.runtime.context import advice_items
+from elf.runtime.guarding import Guarding
 from elf.runtime.notices import Notices
 from elf.runtime.outcome import Effect, Outcome, Write
 from elf.runtime.recorder import Recorder
 from elf.runtime.rendering import Renderer
 from elf.runtime.snapshot import Snapshot
+from elf.runtime.states import States
 from elf.store.database import retry_after_damage
 
 if TYPE_CHECKING:
@@ -26,25 +28,25 @@ def before_tool(
     now: Snapshot,
     renderer: Renderer,
     call_notes: CallNotes,
+    states: States,
+    guarding: Guarding,
     review: BlockReview,
     learner: Learner,
     notices: Notices,
 ) -> Outcome:
-    """Decide whether the call runs, is rewritten or is blocked."""
-    denied = now.client.denied if call.denied is None else call.denied
-    host = now.client.host
+    """Decide whether the call runs, is rewritten, waits for the person or is blocked."""
+    state = states.at(call)
     judge = Judge(
-        decide=lambda muted: now.policy.decide(
-            call, muted=muted, denied=denied, block_denied=host.blocks_restricted_rewrites
-        ),
-        refuses=lambda each: enforcement.verdict(each, host)["decision"] == "block",
+        decide=partial(guarding.decide, call, state, now),
+        refuses=lambda each: enforcement.answer_to(each.action, now.client) == "block",
     )
     reviewed = review.decide(call, judge, now)
     decision = reviewed.decision
     for notice in decision.notices:
         notices.add(notice)
-    reply = enforcement.verdict(decision, now.client.host)
-    effects: list[Effect] = [*reviewed.effects]
+    reply = enforcement.verdict(decision, now.client)
+    effects: list[Effect] = [*reviewed.effects, *states.record_start(call, state)]
+    effects += guarding.record(call, reply["decision"], [*decision.findings, *reviewed.allowed])
     with notices.containing("could not explain a decision"):
         reply, notes = enforcement.explained(reply, decision, renderer, reviewed.notes)
         effects += call_notes.leave(call, notes)
@@ -56,6 +58,8 @@ def after_tool(
     call: ToolCall,
     now: Snapshot,
     call_notes: CallNotes,
+    states: States,
+    guarding: Guarding,
     memories: "Memories",
     delivery: "Delivery",
     learner: Learner,
@@ -64,10 +68,12 @@ def after_tool(
 ) -> Outcome:
     """Add the call's notes, a known fix, heuristics and memories of its files to the result."""
     items, effects = call_notes.take(call)
+    state = states.at(call)
+    effects += [*states.record_runs(call, state, now), *guarding.settle(call, now)]
     result = learner.read_result(call, now.settings, now.client.name)
     repeat = recorder.read(learner.repeat_of, result) if result else None
     items += repeat.hints if repeat else ()
-    items += advice_items(now.policy.advice_for_tool(call), now.muted)
+    items += advice_items(now.policy.advice_for_tool(call, state), now.muted)
     if result.failure if result else call.exit or call.error:
         with notices.containing("recalled nothing for an error"):
             items += retry_after_damage(partial(memories.for_error, call, now))

@@ -9,13 +9,15 @@ from elf.model.hits import Recalled
 from elf.runtime.block_review import BlockReview
 from elf.runtime.context import advice_items
 from elf.runtime.notices import Notices
-from elf.runtime.outcome import Effect, Outcome, Task, Write, described
+from elf.runtime.outcome import Outcome, Task, Write, described
 from elf.runtime.recorder import Recorder
 from elf.runtime.snapshot import Snapshot
+from elf.runtime.states import States
 from elf.store.database import retry_after_damage
 
 if TYPE_CHECKING:
     from elf.runtime.delivery import Delivery
+    from elf.runtime.handlers.finish import Finish
     from elf.runtime.memories import Memories
     from elf.runtime.model_fetch import ModelFetch
 
@@ -28,6 +30,8 @@ def prompt(
     memories: "Memories",
     model_fetch: "ModelFetch",
     delivery: "Delivery",
+    states: States,
+    finish: "Finish",
     review: BlockReview,
     learner: Learner,
     recorder: Recorder,
@@ -37,10 +41,12 @@ def prompt(
     from elf.runtime.drafts import reminder_for  # off a guard's path
 
     observe = partial(learner.observe, message, now.settings, now.client.name)
-    effects: list[Effect] = [Write(observe)]
+    unmet, effects = finish.prompt(message, now)
+    effects.append(Write(observe))
     items, recalled = [], Recalled()
     if now.settings.recall:
-        items = advice_items(now.policy.advice_for_prompt(message.text), now.muted)
+        advice = now.policy.advice_for_prompt(message.text, states.at(message), agent=message.agent)
+        items = advice_items(advice, now.muted)
         items += recorder.read(learner.for_prompt, message, now.settings) or []
         items += reminder_for(message)
         with notices.containing("recalled nothing"):
@@ -48,7 +54,7 @@ def prompt(
             items += found
         effects.append(Task(partial(model_fetch.ensure, now.settings), "fetched no model"))
     allowed, allowing = review.hear(message)
-    context, marks = delivery.send(message, [*allowed, *items], now)
+    context, marks = delivery.send(message, [*allowed, *unmet, *items], now)
     return Outcome(context.as_reply(), [*allowing, *effects, *marks], context, recalled=recalled)
 
 

@@ -16,6 +16,7 @@ from elf.store.journal import Journal
 
 if TYPE_CHECKING:
     from elf.runtime.delivery import Delivery
+    from elf.runtime.handlers.finish import Finish
     from elf.runtime.memories import Memories
 
 
@@ -65,6 +66,7 @@ def compacted(event: Event, delivery: "Delivery") -> Outcome:
 def idle(
     event: Event,
     now: Snapshot,
+    finish: "Finish",
     memories: "Memories",
     learner: Learner,
     catalog: Catalog,
@@ -77,4 +79,4 @@ def idle(
     announce = Write(partial(announce_drafts, catalog, journal, notices))
     observe = Write(partial(learner.observe, event, now.settings, now.client.name))
     rescan = Task(lambda: list(memories.rescan(now)), "could not look for edited memories")
-    return Outcome({}, [observe, announce, rescan])
+    return Outcome({}, [*finish.idle(event, now), observe, announce, rescan])
