@@ -4,6 +4,7 @@ import click
 
 from elf.cli.options import json_option, pass_workspace
 from elf.cli.output import print_json, progress_bar, say
+from elf.exchange.drift import drift_problems
 from elf.model.errors import Problem
 from elf.review.check.annotations import annotation, notice
 from elf.review.check.change import ChangeReport, check_change
@@ -42,7 +43,7 @@ def command(
         check_change(workspace, base, staged=staged) if has_change else ChangeReport([], [], ())
     )
     with progress_bar("Compiling") as progress:
-        problems = check(workspace, progress) + change.problems
+        problems = check(workspace, progress) + drift_problems(workspace) + change.problems
     errors = sum(problem.severity == "error" for problem in problems)
     failed = bool(problems if strict else errors)
     packages = package_notes(workspace)

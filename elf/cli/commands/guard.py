@@ -6,6 +6,7 @@ import click
 from elf.cli.host_option import host_option
 from elf.cli.options import json_option, pass_workspace
 from elf.cli.output import print_json, say, warn
+from elf.losses.guards import may_pass_in_a_session
 from elf.model.actions import Action
 from elf.model.errors import UsageError
 from elf.model.events import ToolCall
@@ -82,12 +83,19 @@ def command(
     with Previewer(workspace) as previewer:
         preview = previewer.call(call, host)
         notices = previewer.take_notices()
+        may_differ = may_pass_in_a_session(preview.decision, previewer.catalog.rulebook().settings)
     if as_json:
-        print_json({**preview.reply, **({"notices": notices} if notices else {})})
+        extras = {"notices": notices, "session_may_differ": may_differ}
+        print_json({**preview.reply, **{key: value for key, value in extras.items() if value}})
     else:
         for notice in notices:
             warn(notice)
         _show(preview)
+        if may_differ:
+            say(
+                "This judged the text alone. In a session the answer could differ: the command "
+                "runs if it would destroy nothing, or only the session's own work."
+            )
     sys.exit(1 if preview.decision.blocked else 0)
 
 

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from elf.model.errors import Problem
+from elf.model.provenance import source_named_in
 from elf.privacy.invisible import invisible_characters
-from elf.privacy.redaction import find_secrets
+from elf.privacy.redaction import find_secrets, find_secrets_in_document
 from elf.syntax.encoding import non_unicode_line
 from elf.syntax.yaml.reader import read_yaml
 
@@ -22,7 +23,8 @@ def encoding_problems(data: bytes, file: str) -> Iterator[Problem]:
 def text_problems(text: str, file: str) -> Iterator[Problem]:
     """Report secrets and invisible characters, in comments too. Never repeat a secret."""
     lines, line, position = text.split("\n"), 1, 0
-    for secret in find_secrets(text):
+    find = find_secrets_in_document if source_named_in(text.encode()) else find_secrets
+    for secret in find(text):
         line, position = line + text.count("\n", position, secret.start), secret.start
         if NOT_A_SECRET not in lines[line - 1]:
             advice = (
