@@ -74,14 +74,14 @@ class Learner:
 
     def repeat_of(self, result: Result) -> Repeat | None:
         """Look up a failure's best known fix. Return None for any other result."""
-        from elf.learning.fixes.known import ranked_ways, second_way
+        from elf.learning.fixes.known import fixes_for, ranked_ways, second_way
         from elf.learning.fixes.steps import command_key
         from elf.learning.fixes.tracking import FixFinder
 
         if (failure := result.failure) is None or not (result.is_lesson or failure.signature):
             return None
         self._rekey()
-        fixes = self._learnings.fixes_for(failure.error_key)
+        fixes = fixes_for(self._learnings, failure)
         # Telling the agent to run what has just failed would send it in a circle.
         finder = FixFinder(self._learnings, result.portable)
         in_vain = {fix.corrected for fix in finder.disproved_by(failure)} if fixes else set()
@@ -279,7 +279,9 @@ def _hint(way: Sequence[Learning], other: Learning | None = None, failure: str =
     """Return the plainest example of a way, or the one for this very failure."""
     from elf.learning.fixes.known import in_general
 
-    fix = min(way, key=lambda each: (each.failure != failure, len(each.text), each.first_at))
+    fix = min(
+        way, key=lambda each: (each.failure != failure or each.type == "first", len(each.text))
+    )
     worked, failed = sum(each.count for each in way), sum(each.failed for each in way)
     text = fix.text + (f"\nSo did: `{other.fix}`" if other else "")
     if len(text) > _LONG_HINT:  # its arguments say nothing of this call

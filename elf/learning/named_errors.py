@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from elf.learning.capture.excerpts import without_own_blocks
-from elf.learning.fixes.symptoms import error_lines, normalised, signature
+from elf.learning.fixes.symptoms import error_lines, normalised
 from elf.store.corpus import Corpus
 from elf.store.terms import terms
 
@@ -13,7 +13,6 @@ _ENDS = 4000  # characters at each end of the output
 _MOST_LINES = 8
 _MOST_TERMS = 40
 _ROWS_FOR_A_TERM = 20  # a term in more memories than this points to none of them
-_LONG_PHRASE = 5  # words
 _CODES = (
     r"\b[A-Z]{1,8}-?\d{3,6}[A-Z]?\b",  # TS2307, ORA-00942
     r"\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b|\bE(?!RROR|XCEPT|XPECT)[A-Z]{4,}\b",  # ERR_NO_SEAT, EMFILE
@@ -23,6 +22,7 @@ _CODES = (
 )
 # Every second failure has one of these.
 _TOO_COMMON = {"ENOENT", "ELIFECYCLE", "MODULE_NOT_FOUND", "ERR_ASSERTION", *dir(builtins)}
+_STOCK_MESSAGES = r"no such file or directory|command not found|no module named|cannot find module"
 _QUOTED = r"`([^`\n]+)`|\"([^\"\n]+)\"|“([^”\n]+)”|(?<!\w)'([^'\n]+)'(?!\w)"
 
 
@@ -55,25 +55,20 @@ def _has_word(text: str, word: str) -> bool:
 
 
 def _has_message(text: str, lines: Sequence[str], said: Sequence[str]) -> bool:
-    """Return whether the text quotes part of an error line, or repeats most of one unquoted."""
+    """Return whether the text quotes part of an error line, or repeats a whole clause of one."""
     for quote in map("".join, re.findall(_QUOTED, text)):
-        is_message = quote.count(" ") >= 2 and len(terms(quote)) >= 2 and not _is_stock(quote)
-        if is_message and any(f" {normalised(quote)} " in f" {line} " for line in said):
+        if _is_message(quote) and any(f" {normalised(quote)} " in f" {line} " for line in said):
             return True
-    words = " {} ".format(" ".join(re.findall(r"[\w@+-]+", text.lower())))
     clauses = (clause for line in lines for clause in re.split(r": |\. ", line))
-    plain = (" ".join(re.findall(r"[\w@+-]+", clause.lower())) for clause in clauses)
-    return any(
-        f" {clause} " in words
-        and (
-            clause.count(" ") + 1 >= _LONG_PHRASE or (clause.count(" ") >= 2 and signature(clause))
-        )
-        and not _is_stock(clause)
-        for clause in plain
-    )
+    words = _plain(text)
+    return any(_plain(clause) in words and _is_message(clause) for clause in clauses)
 
 
-def _is_stock(message: str) -> bool:
-    """Return whether it is a system's message that says nothing without its subject."""
-    stock = r"no such file or directory|command not found|no module named|cannot find module"
-    return re.fullmatch(stock, message.lower().strip(" .:")) is not None
+def _plain(text: str) -> str:
+    return " {} ".format(" ".join(re.findall(r"[\w@+-]+", text.lower())))
+
+
+def _is_message(text: str) -> bool:
+    """Return whether the words are enough to mean one error."""
+    is_stock = re.fullmatch(_STOCK_MESSAGES, _plain(text).strip())
+    return len(text.split()) >= 3 and len(terms(text)) >= 2 and not is_stock

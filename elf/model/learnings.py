@@ -66,7 +66,7 @@ class Learning:
     original: str = ""
     corrected: str = ""
 
-    # Memories, and the type of a correction or of a success (`instead` or `first`)
+    # Memories, and the type of a correction or of a success (instead, name or first)
     type: str = ""
     tags: tuple[str, ...] = ()
     paths: tuple[str, ...] = ()

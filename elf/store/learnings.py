@@ -103,6 +103,12 @@ class Learnings:
         where = "error_key = ? AND fix != '' ORDER BY last_at DESC LIMIT ?"
         return self._select(where, error_key, _MOST_FIXES)
 
+    def renamings(self) -> list[Learning]:
+        """Return those of the latest fixes that only corrected a name."""
+        latest = "SELECT id FROM learnings WHERE project = ?1 AND kind = 'success'"
+        where = f"WHERE id IN ({latest} ORDER BY last_at DESC LIMIT ?2) AND type = 'name'"
+        return _ROWS.select(self.journal, where, (self.project, 4 * _MOST_FIXES))
+
     def errors_quoted_in(self, words: str) -> list[str]:
         """Return the keys of the recently solved errors whose signature is part of `words`."""
         rows = self.journal.read(

@@ -31,6 +31,7 @@ CORRECTIONS = [
     ("Wrong: use Vitest instead of Jest for the unit tests. Can you redo it?", "Jest", "Vitest"),
     ("Always use the logger instead of print", "print", "the logger"),
     ("This project uses poetry, not pip", "pip", "poetry"),
+    ("Don't use pip. Always use uv instead of pip", "pip", "uv"),
     ("we use just here, not make", "make", "just"),
 ]
 
@@ -49,6 +50,9 @@ ORDINARY = [
     "Why does the script use curl instead of wget",
     "I used to use npm instead of yarn",
     "Refactor the parser to use a stack instead of recursion",
+    "no, use the blue one instead of the red one",
+    "No, use a bigger font instead of bold text",
+    "no, use 12px instead of 14px",
     "Use a map instead of a list",
     "no, use this instead of that",
     "Use npm instead of pnpm just this once",
@@ -97,8 +101,15 @@ def test_a_repeated_correction_is_counted(agent):
     ]
 
 
+def test_a_later_correction_replaces_one_that_it_reverses(agent):
+    agent.says("No, use httpx instead of requests")
+    agent.says("No, use requests instead of httpx")
+    assert [each.text for each in agent.learned()] == ["Use `requests` instead of `httpx`."]
+
+
 def test_a_subagents_prompt_private_text_and_elfs_own_words_correct_nothing(agent):
     agent.says("no, use pnpm instead of npm", parent="s0")
+    agent.says("no, use pnpm instead of npm", source="system")
     agent.says("<private>no, use pnpm instead of npm</private>")
     agent.says("no, use <private>pnpm</private> instead of npm")
     agent.says("Go on.\n<elf-context>\nUse `pnpm` instead of `npm`.\n</elf-context>")

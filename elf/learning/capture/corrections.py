@@ -69,7 +69,7 @@ _LASTING = (
 _STANDING = (
     r"^(?:(?:please|and|also|but|so|no|ok),? )*(?:(?:you|we) (?:should |must )?)?"
     r"(?:(?:always|never)(?! mind| seen| \w+ed\b) \w+ |remember(?:[:,]| that| this| we| to always))"
-    r"|\b(?:from now on|going forward|for future (?:sessions|reference)|(?:do not|don't) ever)\b"
+    r"|^going forward|\b(?:from now on|for future (?:sessions|reference)|(?:do not|don't) ever)\b"
     r"|\b(?:add|save|document|record|note|write|put|capture) "
     r"(?:.{0,40}\b(?:a|as|this|that|the|these) (?:learning|lesson)s?\b(?! rate)"
     r"|(?:this|that|it|these|a (?:rule|note))(?: \w+)? (?:to|in) (?:your |the )?"
@@ -122,9 +122,9 @@ def wording(original: str, corrected: str) -> str:
 
 
 def _openings(text: str) -> Iterator[str]:
-    """Yield each unquoted line from the start of each of its sentences."""
+    """Yield each line from the start of each sentence, unless it is quoted or a step of a plan."""
     for line in re.sub(r"(?s)```.*?(?:```|\Z)", "", text).splitlines():
-        if not line.startswith((">", "    ", "\t")):
+        if not re.match(r">|    |\t|\s*\d+\. ", line):
             for start in re.finditer(r"^\s*|[.!?] +", line):
                 yield line[start.end() :]
 

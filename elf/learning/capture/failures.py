@@ -28,7 +28,8 @@ from elf.model.events import ToolCall
 from elf.model.learnings import UNPROVEN, Learning, Observation
 
 OWN_TOOLS = ("elf", "mem_search", "mem_save")
-_STOPPED = (129, 130, 141, 143, -1, -2, -13, -15, 0xC000013A)  # hang-up, Ctrl-C, closed pipe, kill
+# Not 129, which is git's answer to a wrong flag more often than it is a hang-up.
+_STOPPED = (130, 141, 143, -1, -2, -13, -15, 0xC000013A)  # Ctrl-C, closed pipe, kill
 _CANNOT_RUN = (126, 127)
 _PYTEST_MISUSED = 4
 _ENDS = 2000  # characters at each end of a success's output that are searched for an error
@@ -108,8 +109,7 @@ def proof_of(step: Step, seen: Observation, failure: Learning | None) -> Proof:
 
 def is_failure(call: ToolCall, command: str, error: str) -> bool:
     """Return whether something went wrong. `command` and `error` are the stored excerpts."""
-    is_stopped = call.exit in _STOPPED and "usage:" not in error.lower()  # git's usage exit is 129
-    if call.outcome or is_stopped or call.tool in OWN_TOOLS or _is_own(call, error):
+    if call.outcome or call.exit in _STOPPED or call.tool in OWN_TOOLS or _is_own(call, error):
         return False
     if re.search(_CUT_SHORT, error.lower(), re.MULTILINE):
         return False

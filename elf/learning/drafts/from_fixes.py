@@ -27,7 +27,7 @@ from elf.model.entries import Body, Example, Examples, Heuristic, Rewrite, Rewri
 from elf.model.learnings import Learning
 
 _FOLDER, _FILE_NAME = r"[^\s'\"`(]*[/\\]", r"[^\s'\"`)]*"
-_PERSONAL_PATH = r"(?:^|\s)(?:~|/(?:home|Users|tmp|private|var)/)"
+_OUTSIDE_PATH = r"(?:^|\s)(?:~|\.\.|/(?:home|Users|tmp|private|var)/)"
 _MOST_LISTED = 3  # forms, errors or examples
 _LONG_COMMAND = 100
 
@@ -39,14 +39,15 @@ def lessons_among(fixes: Iterable[Learning]) -> list[list[Learning]]:
         by_error[fix.error_key].append(fix)
     for known in by_error.values():
         ways = ranked_ways(known)
-        if ways and margin(ways[0]) > 0:
+        best, runner_up = (*map(margin, ways), 0, 0)[:2]
+        if best > runner_up or best > 1:  # one success each leaves the choice open
             lessons[ways[0][0].type, ways[0][0].corrected] += ways[0]
     return [sorted(each, key=lambda fix: (len(fix.command), fix.id)) for each in lessons.values()]
 
 
 def is_lasting(fix: Learning) -> bool:
     """Return whether a fix is about the project's tools, and not about one file or one machine."""
-    if fix.tool != "bash" or re.search(_PERSONAL_PATH, fix.corrected):
+    if fix.tool != "bash" or re.search(_OUTSIDE_PATH, fix.corrected):
         return False
     if fix.type == "first":
         return not all(step.starts_with("mkdir", "touch") for step in main_steps(fix.corrected))

@@ -12,7 +12,7 @@ def has_same_subject(old: list[str], new: list[str], error: str) -> bool:
     dropped = [word for word in _subjects(old, new) if word not in new]
     added = [word for word in _subjects(new, old) if word not in old]
     if not dropped:
-        return not added or _adds_what_was_asked(old, new, error)
+        return not added or _asks_for_more(error)
     return len(dropped) == len(added) == 1 and _replaces(dropped[0], added[0], error)
 
 
@@ -51,12 +51,10 @@ def _is_a_value(words: list[str], place: int, other: list[str], subjects: list[s
     return place < len(words) - 1  # the last word, as in `rm -r build`, is what it is about
 
 
-def _adds_what_was_asked(old: list[str], new: list[str], error: str) -> bool:
-    extra = [word for word in new if word not in old]
+def _asks_for_more(error: str) -> bool:
+    """Return whether the error asks for another argument. Otherwise one narrows the job."""
     pattern = r"(?i)required|missing \w* ?(?:arg|operand)|must specify|no upstream|no tracking"
-    asks = "usage:" in error.lower() or re.search(pattern, headline(error))
-    offered = re.split(r"[\s'\"`,]", error)
-    return bool(asks or (old and set(extra) <= set(offered)))
+    return bool(re.match(r"(?i)usage:", error) or re.search(pattern, headline(error)))
 
 
 def _replaces(wrong: str, right: str, error: str) -> bool:

@@ -54,7 +54,7 @@ def is_signed_by(step: Step, line: str) -> bool:
 
 def is_misused(step: Step, line: str) -> bool:
     """Return whether this line of output is the step's own complaint about how it was called."""
-    is_complaint = re.match(r"(?i)(?:\S+ ){0,2}\S+: |npm err|unknown |'", line)
+    is_complaint = re.match(r"(?i)(?:\S+ ){0,2}\S+: |npm err|err_|unknown |'", line)
     is_search_hit = re.match(r"\S+\.\w{1,4}[:-]\d*[:-]?\D|\d+[:-]", line) and "python" not in line
     if not is_complaint or is_search_hit or not cannot_be_called(line):
         return False

@@ -1,5 +1,6 @@
 """Look up known fixes: for an error that has come back, and for one that a prompt quotes."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -10,6 +11,21 @@ from elf.store.learnings import Learnings
 
 _PROMPT_CHARS = 8000  # at each end
 _MOST_QUOTED = 2
+
+
+def fixes_for(learnings: Learnings, failure: Learning) -> list[Learning]:
+    """Return the fixes of this error, or else the one name that several wrong guesses came to."""
+    if (fixes := learnings.fixes_for(failure.error_key)) or not failure.signature:
+        return fixes
+    if (error := _without_names(failure)) == failure.signature:
+        return []
+    alike = [fix for fix in learnings.renamings() if _without_names(fix) == error]
+    ways = (way for way in ranked_ways(alike) if len({fix.original for fix in way}) > 1)
+    return next((way for way in ways if way[0].corrected not in failure.command), [])
+
+
+def _without_names(failure: Learning) -> str:
+    return normalised(re.sub(r"'[^'\s]+'", "", headline(failure.error)))
 
 
 def ranked_ways(fixes: Iterable[Learning], command: str = "") -> list[list[Learning]]:
@@ -38,11 +54,11 @@ def margin(way: Iterable[Learning]) -> int:
 
 def second_way(ways: list[list[Learning]]) -> Learning | None:
     """Return a fix of the runner-up, if it is a real alternative to the best way."""
-    replacing = [way for way in ways if way[0].type == "instead"]
-    if len(replacing) < 2 or replacing[0] is not ways[0] or margin(replacing[1]) < 1:
-        return None
-    same_form = {fix.original for fix in ways[0]} & {fix.original for fix in replacing[1]}
-    return replacing[1][0] if same_form else None
+    best = ways[0][0]
+    forms = {fix.original for fix in ways[0]}
+    others = (way for way in ways[1:] if way[0].type == best.type == "instead" and margin(way) > 0)
+    rivals = (way[0] for way in others if any(fix.original in forms for fix in way))
+    return next((fix for fix in rivals if not fix.corrected.startswith(best.corrected)), None)
 
 
 def in_general(fix: Learning, other: Learning | None = None) -> str:

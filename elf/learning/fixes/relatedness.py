@@ -18,6 +18,7 @@ from elf.learning.fixes.symptoms import (
 )
 from elf.shell.commands import program_name
 
+_LONG_CALL = 10  # words. A shorter call with another name in it is another job
 _INTERPRETERS = ("python", "node", "ruby", "perl", "php")
 _REFUSAL = (
     r"\b(?:unknown|invalid|unsupported|unrecogni[sz]ed|bad|wrong|no such|missing|deprecated"
@@ -34,6 +35,8 @@ def is_same_call(old: Step, new: Step, error: str) -> bool:
 
 def is_another_try(old: Step, new: Step, error: str) -> bool:
     """Return whether `new` does the job of `old` with a typo mended, or a flag or tool changed."""
+    if corrected_name(old, new, headline(error)):
+        return True
     if (new.only_asks and not old.only_asks) or _has_moved_on(old, new, error):
         return False
     if is_lint_result(old, error):  # only the same check counts, and now with its fixes applied
@@ -43,6 +46,18 @@ def is_another_try(old: Step, new: Step, error: str) -> bool:
     if _is_recommended(new, error) and not prepares(new, old, error):
         return True
     return _replaces_refused_word(old, new, headline(error)) or _is_same_aim(old, new, error)
+
+
+def corrected_name(old: Step, new: Step, line: str) -> tuple[str, str] | None:
+    """Return the wrong and right name, if a long call differs only in one that was not found."""
+    before, after = (re.findall(r"[\w@.-]+", " ".join(step.core)) for step in (old, new))
+    if len(before) != len(after) or len(before) < _LONG_CALL or old.folder != new.folder:
+        return None
+    changed = [pair for pair in zip(before, after, strict=True) if pair[0] != pair[1]]
+    quoted = " ".join(re.findall(r"'[^'\s]+'", line))
+    is_named = 0 < len(changed) <= 2 and all(mentions(quoted, wrong) for wrong, _ in changed)
+    is_lookup = old.starts_with(*programs.READ_ONLY, "git") or not reports_missing(line)
+    return changed[0] if is_named and not is_lookup and changed[0][0] != before[0] else None
 
 
 def _has_moved_on(old: Step, new: Step, error: str) -> bool:

@@ -24,7 +24,7 @@ _MISSING = (
 _REFUSED_WORD = (
     r"(?:unknown|unrecogni[sz]ed|invalid|illegal|unexpected|unsupported|no such|bad)"
     r" (?:\w+ )?(?:option|flag|argument|(?:sub)?command|choice|switch|task|script|recipe|field)"
-    r"|missing script|script not found|no rule to make|is not a \w+ command"
+    r"|missing script|script not found|no rule to make|is not a \w+ command|has an? \S+ script"
 )
 _WRONG_TOOL = (
     r"externally.managed|configured to use|only-allow|uses? \"?(?:pnpm|yarn|bun|uv)\b"
@@ -42,7 +42,7 @@ _FIXABLE = (
 _ERROR_WORDS = (
     r"error|fatal|fail|cannot|can't|couldn't|could not|unable|denied|refused|invalid|unknown"
     r"|unrecogni|not found|no such|missing|exception|panic|err!|timed out|no rule|rejected"
-    r"|illegal|no module named|not recognized"
+    r"|illegal|no module named|not recognized|\berr_"
 )
 _COMPLAINT = (
     rf"{_ERROR_WORDS}|{_MISUSE}|{_FIXABLE}|\b(?:not|no|must|required|already|warnings)\b|n't\b"
@@ -60,7 +60,7 @@ _BOILERPLATE = (
     r"|^node\.js v|build failed|could not compile|aborting due to|^\W*$|^\(no output|━━━"
     r"|^\W*\d+ errors?\W*$|for more information|^usage:|short test summary"
     r"|^\W*errors\W*$|error collecting|importerror while|interrupted: \d|\d errors? in \d"
-    r"|failed to push some refs|found \d+ (?:error|warning)"
+    r"|failed to push some refs|found \d+ (?:error|warning)|no fixes applied"
 )
 # Lines that may hold the word "error" and state none: warnings, passing tests and quoted source.
 _BYSTANDER = (
@@ -144,7 +144,10 @@ def refused_port(line: str) -> str:
 
 def is_about_a_file(line: str) -> bool:
     """Return whether the same words about another file would be another error."""
-    return re.search(rf"{_MISSING}|denied|can(?:no|')t (?:open|read)", line.lower()) is not None
+    return (
+        re.search(rf"{_MISSING}|denied|pathspec|can(?:no|')t (?:open|read)", line.lower())
+        is not None
+    )
 
 
 def missing_program(output: str) -> str:

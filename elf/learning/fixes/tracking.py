@@ -159,7 +159,10 @@ def _retries(culprits: Sequence[Step], step: Step, called: Sequence[Step], error
         return bool(new.core) and (is_same_call(old, new, error) or is_another_try(old, new, error))
 
     *earlier, last = culprits
-    return redoes(last, step) and all(any(redoes(old, new) for new in called) for old in earlier)
+    starts = {new.core[:2] for new in called}
+    return redoes(last, step) and all(
+        old.core[:2] in starts or any(redoes(old, new) for new in called) for old in earlier
+    )
 
 
 def _is_enough(proof: Proof, attempt: Attempt, failure: Learning, is_unchanged: bool) -> bool:

@@ -7,15 +7,16 @@ from typing import Literal, NamedTuple
 
 from elf.learning.fixes import programs
 from elf.learning.fixes.blame import blamed_word, failed_steps
+from elf.learning.fixes.relatedness import corrected_name
 from elf.learning.fixes.remedies import is_fixer, is_lint_result
 from elf.learning.fixes.steps import Step, main_steps, steps
 from elf.learning.fixes.symptoms import cannot_be_called, headline
 
 
 class Way(NamedTuple):
-    """Use `new` instead of the failing form `old`, or run `new` first."""
+    """Use `new` instead of the failing form or the wrong name `old`, or run `new` first."""
 
-    how: Literal["instead", "first"]
+    how: Literal["instead", "name", "first"]
     old: str
     new: str
 
@@ -34,6 +35,8 @@ def way_of(command: str, error: str, fix: str) -> Way:
         return Way("first", "", " && ".join(_in_folder(step, old) for step in added))
     if len(failed) > 1 or added:
         return Way("instead", command, fix)
+    if names := corrected_name(old, new, headline(error)):
+        return Way("name", *names)
     before, after = _differing_starts(old, new, headline(error))
     folder = f"cd {shlex.quote(new.cwd)} && " if new.cwd != old.cwd else ""
     return Way("instead", _joined(before), folder + _joined(after))
