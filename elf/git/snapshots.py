@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -128,6 +129,14 @@ class WorkTree:
                 yield Move(old, new, is_commit=True)
                 commit = new
         yield from [Move(commit, self.head, is_commit=False)] * (self.head != commit)
+
+    def recent_commits(self, limit: int) -> Iterator[tuple[str, str, str]]:
+        """Yield the parent, id and subject of HEAD's latest commits, leaving out merges."""
+        commits = self._repository.walk(self.head)
+        for commit in islice((each for each in commits if len(each.parent_ids) < 2), limit):
+            subject = commit.raw_message.decode(errors="replace").partition("\n")[0]
+            if commit.parent_ids or not self._repository.is_shallow:  # or all would seem new
+                yield "".join(map(str, commit.parent_ids)), str(commit.id), subject
 
     def _commit(self, revision: str) -> str:
         commit = find_commit(self._repository, revision)

@@ -7,10 +7,10 @@ from functools import partial
 
 from elf.model.actions import Action
 from elf.model.decisions import Decision, Finding
-from elf.model.entries import Entry, Guard, Heuristic
 from elf.model.events import Event, Message
 from elf.model.items import Item
 from elf.obligations.baseline import TurnRecord
+from elf.obligations.needs import needs_base
 from elf.runtime import enforcement
 from elf.runtime.guarding import Guarding
 from elf.runtime.notices import Notices
@@ -56,7 +56,7 @@ class Finish:
 
     def prompt(self, message: Message, now: Snapshot) -> tuple[list[Item], list[Effect]]:
         """Return what the last turn left unmet, and the effect that takes this one's baseline."""
-        if not self._follows(message) or not (now.policy.judges_finish or _needs_base(now)):
+        if not self._follows(message) or not (now.policy.judges_finish or needs_base(now.rulebook)):
             return [], []
         last = self._turn(message)
         if last and not last.has_ended and message.source != "user":
@@ -172,9 +172,3 @@ class Finish:
 
     def _storing(self, event: Event, turn: TurnRecord) -> Write:
         return Write(partial(self._store.set_turn, event.session, turn.to_json()))
-
-
-def _needs_base(now: Snapshot) -> bool:
-    """Return whether an entry has `changed`, whose base may be HEAD when the session began."""
-    entries: list[Entry[Guard | Heuristic]] = [*now.rulebook.guards, *now.rulebook.heuristics]
-    return any(when.changed for entry in entries for when in (*entry.body.when, *entry.body.unless))
