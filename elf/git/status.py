@@ -79,7 +79,9 @@ def stamp(path: Path | str) -> Stamp | None:
         found = os.lstat(path)
     except (FileNotFoundError, NotADirectoryError):
         return None
-    return Stamp(found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns)
+    # On Windows, st_ctime is when the file was created.
+    changed_ns = max(found.st_ctime_ns, found.st_mtime_ns if os.name == "nt" else 0)
+    return Stamp(found.st_ino, found.st_size, found.st_mtime_ns, changed_ns)
 
 
 def work_trees(checkout: Checkout) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from elf.losses.objections import Objection, cannot_tell, listed, objection_to
@@ -12,6 +13,7 @@ from elf.model.decisions import Decision, Finding
 from elf.model.events import ToolCall
 from elf.model.settings import Settings
 from elf.policy.parsed_call import ParsedCall
+from elf.workspace.paths import absolute_path
 from elf.workspace.project import Workspace
 
 if TYPE_CHECKING:
@@ -33,7 +35,9 @@ class Inquiry:
         if rest.rewritten and rest.rewritten.mode == "apply":
             self._stakes.extend(self._assess(replace(self._call, command=rest.rewritten.command)))
         assessed = {stake.source for stake in self._stakes}
-        objection = objection_to(self._stakes, Owners(ownership), self._workspace.root)
+        root = self._workspace.root
+        folder = Path(absolute_path(root, ".", self._call.cwd))
+        objection = objection_to(self._stakes, Owners(ownership), root, folder)
         unassessed = (each.subject for each in findings if each.subject not in assessed)
         return objection or next((cannot_tell(each, "of its form") for each in unassessed), None)
 

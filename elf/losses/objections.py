@@ -1,5 +1,6 @@
 """Decide whether a line's stakes forbid it, and put the reason in words."""
 
+import os
 import shlex
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,13 +11,11 @@ from elf.losses.guards import judged_by_state
 from elf.losses.ownership import Owner, Owners
 from elf.losses.stakes import MOST_COMMITS, Commits, Stake
 from elf.model.decisions import Decision
+from elf.workspace.checkout import Checkout
 from elf.workspace.paths import as_text, project_path
 
 _NAMED = 3
-_INSTEAD_OF_LOSING = (
-    "Name only the files that are yours, and take your own lines out of the person's with an edit. "
-    "To set work aside without losing it: git stash push --all -- PATH"
-)
+_YOURS_ONLY = "Name only your own files, and edit your own lines out of theirs."
 
 
 class Objection(NamedTuple):
@@ -37,8 +36,13 @@ class Objection(NamedTuple):
         return replace(decision, findings=(explained, *others))
 
 
-def objection_to(stakes: Sequence[Stake], owners: Owners, root: Path) -> Objection | None:
-    """Return the first reason against the line, or None if only the session's own work is lost."""
+def objection_to(
+    stakes: Sequence[Stake], owners: Owners, root: Path, folder: Path
+) -> Objection | None:
+    """Return the first reason against the line, or None if only the session's own work is lost.
+
+    `folder` is where the agent's shell is.
+    """
     for stake in stakes:
         if stake.doubt:
             return cannot_tell(stake.source, stake.doubt)
@@ -47,10 +51,11 @@ def objection_to(stakes: Sequence[Stake], owners: Owners, root: Path) -> Objecti
             by_owner[owners.of(path)].append(path)
         if theirs := [*by_owner[Owner.PERSON], *stake.unwatched]:
             detail = f"It would destroy the person's uncommitted work in {listed(theirs, root)}."
-            return Objection(stake.source, detail, _INSTEAD_OF_LOSING)
+            return Objection(stake.source, f"{detail} {_YOURS_ONLY}", _stash_of(theirs, folder))
         if stake.committed_folders:
-            folder = project_path(root, stake.committed_folders[0])
-            detail = f"It would delete the committed folder {as_text(folder)}."
+            detail = (
+                f"It would delete the committed folder {listed(stake.committed_folders, root)}."
+            )
             return Objection(stake.source, detail)
         if stake.commits:
             return _objection_to_commits(stake.source, stake.commits[0])
@@ -71,10 +76,25 @@ def listed(paths: Sequence[str], root: Path) -> str:
     return f"{names} and {len(paths) - _NAMED:,} more" if len(paths) > _NAMED else names
 
 
+def _stash_of(paths: Sequence[str], folder: Path) -> str:
+    """Return a command that sets these files aside, or nothing if no stash can hold them."""
+    shared = os.path.commonpath(paths)
+    checkout = Checkout.around(Path(shared))
+    if checkout is None or any("/.git/" in f"{path}/" for path in paths):
+        return ""
+    is_here = checkout == Checkout.around(folder)
+    start = folder if is_here else checkout.root
+    named = sorted(paths) if len(paths) <= _NAMED else [shared]
+    git = ["git"] if is_here else ["git", "-C", str(start)]
+    names = (os.path.relpath(path, start) for path in named)
+    option = "--all" if len(paths) <= _NAMED else "--include-untracked"
+    return as_text(shlex.join([*git, "stash", "push", option, "--", *names]))
+
+
 def _objection_to_commits(source: str, commits: Commits) -> Objection:
     name = commits.ref.removeprefix("refs/").removeprefix("heads/")
     number = f"{commits.number}{' or more' * (commits.number == MOST_COMMITS)}"
     detail = f"It would drop {number} commit{'s' * (commits.number > 1)} of {name}"
     backup = shlex.join(["git", "branch", f"backup/{name}-{commits.tip[:7]}", commits.tip[:12]])
-    instead = f"Give the commits another branch first, and then run it again: {backup}"
-    return Objection(source, f"{detail} that no other ref holds.", instead)
+    advice = "Give them another branch first, and it can run."
+    return Objection(source, f"{detail} that no other ref holds. {advice}", backup)

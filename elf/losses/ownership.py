@@ -9,10 +9,8 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from elf.git.status import Stamp, stamp, stash_ids, work_trees
+from elf.losses.clock import TICK_NS
 from elf.workspace.checkout import Checkout
-
-# The clock that stamps files runs up to one of these behind the one that programs read.
-TICK_NS = 10_000_000
 
 
 class Owner(Enum):

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from elf.git.process import GitError
 from elf.git.status import Change, Status, read_status, stamp, stash_ids, work_trees
-from elf.losses.ownership import TICK_NS, Claim, Owner, Owners, Ownership
-from elf.model.events import ToolCall
+from elf.losses.ownership import Claim, Owner, Owners, Ownership
 from elf.policy.disposable import is_regenerable, is_tool_made
 from elf.workspace.project import Workspace
 
@@ -17,31 +16,16 @@ _MOST_FILES = 20_000
 _MOST_IN_A_FOLDER = 2_000  # that git ignores, such as a data set
 
 
-class TurnEnd(NamedTuple):
-    """When the last turn ended. What has changed since then, the person changed."""
-
-    at_ns: int
-    is_reported: bool = True  # by the host; otherwise this is the time of the last call
-    last_call: ToolCall | None = None
-
-    def precedes(self, path: str, changed_ns: int) -> bool:
-        if self.is_reported or not self.at_ns - TICK_NS < changed_ns <= self.at_ns:
-            return changed_ns > self.at_ns
-        # File times are too coarse to place a change this close to the call, so its words decide.
-        words = " ".join([self.last_call.command, *self.last_call.paths]) if self.last_call else ""
-        return os.path.basename(path) not in words
-
-
 class Survey(NamedTuple):
     ownership: Ownership
     status: Status | None  # of the project's work tree, if git gave it in time
 
 
 def survey(
-    workspace: Workspace, started_ns: int, earlier: Ownership | None, end: TurnEnd
+    workspace: Workspace, started_ns: int, earlier: Ownership | None, ended_ns: int
 ) -> Survey:
-    """Find what is the person's now: what was before, and what has changed since `end`."""
-    walk, checkout = _Walk(earlier, end), workspace.checkout
+    """Find what is the person's now: what was before, and what has changed since the last turn."""
+    walk, checkout = _Walk(earlier, ended_ns), workspace.checkout
     trees = work_trees(checkout) if checkout else [workspace.root.as_posix()]
     status = None
     if checkout:
@@ -59,12 +43,12 @@ def survey(
 
 
 class _Walk:
-    def __init__(self, earlier: Ownership | None, end: TurnEnd) -> None:
+    def __init__(self, earlier: Ownership | None, ended_ns: int) -> None:
         self.claims: dict[str, Claim] = {}
         self.unlisted: set[str] = set()
         self._owners = Owners(earlier) if earlier else None
         self._too_large = set(earlier.unlisted if earlier else ())
-        self._end = end
+        self._ended_ns = ended_ns
         self._deadline = time.monotonic() + SECONDS
         self._visited: set[str] = set()
         self._count = 0
@@ -130,7 +114,7 @@ class _Walk:
         changed = found or next(filter(None, map(stamp, Path(path).parents)))
         if (
             self._owners is None
-            or self._end.precedes(path, changed.changed_ns)
+            or changed.changed_ns >= self._ended_ns
             or self._owners.of(path) is not Owner.SESSION
         ):
             self.claims[path] = Claim(found, head_blob)

@@ -22,7 +22,7 @@ _DISK = (
     r"/dev/(?!null|zero|full|u?random|std|fd/|tty|cu\.|serial|pts/|console|kmsg|shm|tcp/|udp/"
     r"|clipboard)"
 )
-_ALLOW = r"""(?i)(?:^|["'/]|\b(?:run|exec|resume|yes|ok)\W+)elf["', ]+allow\W{0,2}(?:$|["'\])])"""
+_ALLOW = r"""(?i)(?:^|["'/]|\b(?:yes|ok)\W+)elf["', ]+allow\W{0,2}(?:$|["'\])])"""
 
 
 def deletes_work(command: Command, call: ParsedCall) -> str | None:
@@ -129,7 +129,7 @@ def is_fed(command: Command, _call: ParsedCall) -> str | None:
 
 def says_elf_allow(command: Command, _call: ParsedCall) -> str | None:
     """Check for `elf allow` as a whole message, a whole string or a list of arguments."""
-    texts = (" ".join(command.args), *command.args, command.stdin or "")
+    texts = (" ".join(command.operands()[-2:]), *command.args, command.stdin or "")
     return (
         "" if any("allow" in text.lower() and re.search(_ALLOW, text) for text in texts) else None
     )

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
+from elf.losses.clock import TICK_NS, file_time_ns
 from elf.model.events import Event, ToolCall
 from elf.runtime.notices import Notices
 from elf.runtime.recorder import Recorder
@@ -37,7 +38,6 @@ _FEW_CLAIMS = 500
 class _Session:
     turn: Turn
     is_stored: bool = True
-    last_call: ToolCall | None = None
     survey: "Future[Survey | None] | None" = None  # the latest that this process began
     storing: "Future[None] | None" = None
 
@@ -61,7 +61,7 @@ class Turns:
 
     def arrive(self, event: Event) -> None:
         """Note an event the moment that it comes in. Only a tool call may have to wait here."""
-        self._note(event, time.time_ns())
+        self._note(event)
         if event.event == "before_tool" and (
             session := self._sessions.get(self.top_session(event))
         ):
@@ -75,8 +75,6 @@ class Turns:
                 self._recorder.write(partial(self._store_turn, name, session), urgent=True)
         session = self._sessions.get(event.session)
         if session and event.event in _ENDINGS:
-            from elf.losses.ownership import TICK_NS
-
             # Only now is a file that the person saves sure to be stamped later than the end.
             time.sleep(
                 min(max(0, session.turn.active_ns + TICK_NS - time.time_ns()), TICK_NS) / 1e9
@@ -117,23 +115,23 @@ class Turns:
 
         return ThreadPoolExecutor(1, "survey")
 
-    def _note(self, event: Event, now: int) -> None:
+    def _note(self, event: Event) -> None:
         if event.parent and self._session(event.session) is None:
             self._remember(event.session, _Session(Turn(parent=event.parent), is_stored=False))
         name = self.top_session(event)
         session, is_top = self._session(name), name == event.session
         if event.event == "prompt" and is_top:
-            self._begin(name, now)
+            self._begin(name)
         elif session is None:
             return
         elif session.turn.has_ended:
             if event.event == "before_tool":  # the agent has gone on, and no prompt said so
-                self._begin(name, now)
+                self._begin(name)
         elif isinstance(event, ToolCall):
-            session.turn, session.last_call = Turn(active_ns=now), event
+            session.turn = Turn(active_ns=file_time_ns(self._workspace.home.data))
             session.is_stored &= event.event == "before_tool"
         elif event.event in _ENDINGS and is_top:
-            session.turn, session.is_stored = Turn(active_ns=now, has_ended=True), False
+            session.turn, session.is_stored = Turn(active_ns=time.time_ns(), has_ended=True), False
 
     def _session(self, name: str) -> _Session | None:
         if session := self._sessions.get(name):
@@ -147,7 +145,8 @@ class Turns:
             self._sessions.pop(oldest, None)
         return self._sessions.setdefault(name, session)
 
-    def _begin(self, name: str, now: int) -> None:
+    def _begin(self, name: str) -> None:
+        now = file_time_ns(self._workspace.home.data)
         last, session = self._session(name), _Session(Turn(active_ns=now))
         session.survey = self._thread.submit(self._survey, name, now, last)
         session.storing = self._thread.submit(self._store_survey, name, session)
@@ -155,13 +154,10 @@ class Turns:
 
     def _survey(self, name: str, now: int, last: _Session | None) -> "Survey | None":
         with self._notices.containing("cannot tell the session's work from yours in this turn"):
-            from elf.losses.survey import TurnEnd, survey
+            from elf.losses.survey import survey
 
-            earlier, end = None, TurnEnd(now)
-            if last:
-                earlier = self._ownership(name, last)
-                end = TurnEnd(last.turn.active_ns, last.turn.has_ended, last.last_call)
-            found = survey(self._workspace, now, earlier, end)
+            earlier = self._ownership(name, last) if last else None
+            found = survey(self._workspace, now, earlier, last.turn.active_ns if last else now)
             is_small = len(found.ownership.claims) < _FEW_CLAIMS
             self._was_quick = is_small and not found.ownership.unlisted
             return found

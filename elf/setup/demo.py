@@ -4,6 +4,7 @@ The user's and the agent's lines are a script, and no command in it is run. Ever
 says is the engine's own answer.
 """
 
+import os
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -14,16 +15,28 @@ from pathlib import Path
 from typing import Any, Literal
 
 from elf.compiler.catalog import Catalog
+from elf.git.process import run_git
+from elf.losses.copies import Copies
+from elf.losses.objections import listed
+from elf.losses.restoring import restore
 from elf.recall.models import model_status
 from elf.review.accept import Review
 from elf.runtime.engine import Engine
 from elf.store.journal import Journal
 from elf.syntax.yaml.writer import to_yaml
+from elf.workspace.checkout import Checkout
 from elf.workspace.files import bundled
 from elf.workspace.home import Home
 from elf.workspace.project import Workspace
 
 _NO_PYTHON = "bash: python: command not found"
+_COMMITTED = "RATE = 0.19\n"
+_PLAIN_GIT = {  # so that none of the person's hooks, templates or signing keys are used
+    "GIT_CONFIG_GLOBAL": os.devnull,
+    "GIT_CONFIG_NOSYSTEM": "1",
+    **dict.fromkeys(["GIT_AUTHOR_NAME", "GIT_COMMITTER_NAME"], "ELF"),
+    **dict.fromkeys(["GIT_AUTHOR_EMAIL", "GIT_COMMITTER_EMAIL"], "elf@example.invalid"),
+}
 
 
 @dataclass(frozen=True)
@@ -40,6 +53,7 @@ def play() -> Iterator[DemoLine]:
         options = {"model": _installed_model(workspace), "offline": True}
         with Engine(workspace, options, host="demo") as engine:
             yield from _story(_Conversation(engine), workspace)
+        yield from _story_of_losses(folder / "billing", workspace.home)
     if options["model"] == "none":
         yield DemoLine(
             "notice", "Recall ran on keywords. After `elf model pull` it uses meaning too."
@@ -85,6 +99,42 @@ def _story(chat: "_Conversation", workspace: Workspace) -> Iterator[DemoLine]:
     yield from _accept_drafts(workspace)
     chat.session = "wednesday"
     yield from chat.run("python -m api.webhooks")
+
+
+def _story_of_losses(root: Path, home: Home) -> Iterator[DemoLine]:
+    """Play the scenes that need a repository. Each command's effect on it is acted out here."""
+    root.mkdir()
+    invoice, tax = root / "invoice.py", root / "tax.py"
+    for file in (invoice, tax):
+        file.write_text(_COMMITTED)
+    for arguments in (["init"], ["add", "."], ["commit", "--message", "Start"]):
+        run_git(root, *arguments, env=_PLAIN_GIT)
+    tax.write_text("RATE = 0.21\n")
+    workspace = Workspace(root, home, Checkout.at(root))
+    with Engine(workspace, {"model": "none"}, host="demo") as engine:
+        chat = _Conversation(engine)
+        chat.session = "thursday"
+
+        yield DemoLine("scene", "The agent may tidy up after itself, and ELF keeps a copy")
+        yield from chat.prompt("I have changed the rate in tax.py. Find out why totals are off")
+        (root / "scratch").mkdir()
+        for name in ("scratch/probe.py", invoice.name):
+            yield DemoLine("agent", f"write: {name}")
+            chat.ask("before_tool", tool="write", paths=[name])
+            (root / name).write_text("print(total)\n")
+        yield from chat.run("rm -rf scratch && git checkout invoice.py")
+        shutil.rmtree(root / "scratch")
+        invoice.write_text(_COMMITTED)
+
+        yield DemoLine("scene", "Your own edit takes your yes, and can be brought back even then")
+        yield from chat.run("git checkout tax.py")
+        yield from chat.prompt("elf allow")
+        yield from chat.run("git checkout tax.py")
+        tax.write_text(_COMMITTED)
+        yield DemoLine("user", "elf undo")
+        copies = Copies(workspace)
+        restored = listed(restore(copies, copies.find()).files, root)
+        yield DemoLine("result", f"Restored {restored}, which reads: {tax.read_text().strip()}")
 
 
 def _accept_drafts(workspace: Workspace) -> Iterator[DemoLine]:

@@ -22,6 +22,10 @@ STORY = [
     "What worked: `python3 -m carriers.ups --check`",
     "Wrote .opencode/elf/rewrites/",
     "python3 -m api.webhooks",
+    "ELF saved a copy of invoice.py, scratch/probe.py",
+    "the person's uncommitted work in tax.py",
+    "The person allowed this call once",
+    "Restored tax.py, which reads: RATE = 0.21",
 ]
 
 

@@ -4,6 +4,8 @@
   when:
     - command: [elf mute, elf-rules mute, elf allow, elf-rules allow]
       unless_flags: [-h, --help]
+    - command: allow  # after a program that cannot be seen, as in "$ELF" allow
+      operands: none
     - command: [elf undo, elf-rules undo]
       flags: --clear
       unless_flags: [-h, --help]

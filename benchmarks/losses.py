@@ -1,0 +1,118 @@
+"""Judge recorded tidy-ups on real files, made once during the session and once before it.
+
+python benchmarks/losses.py FOLDER [--verbose]
+
+FOLDER holds a NAME.jsonl.gz of protocol events for each project, whose root is /home/user/project,
+and a blocks.jsonl that gives the `kind` of each `call` that a `project` had blocked. This takes
+the kinds `own edit` and `own scratch folder`. The commands are data: none is run.
+
+The recordings have no files, so each is built from the command: a committed file with an edit for
+what git would restore, and an untracked file or folder for what would be deleted.
+"""
+
+import argparse
+import gzip
+import json
+import os
+import re
+import statistics
+import time
+from collections import defaultdict
+from pathlib import Path
+
+from harness import Serve, commit, machine, scratch_project
+
+from elf.shell.analysis import analyse
+
+RECORDED_ROOT = "/home/user/project"
+KINDS = ("own edit", "own scratch folder")
+TARGETS = {"during": "at most 5%", "before": "at least 97%"}
+
+
+def labelled_calls(folder):
+    kinds = defaultdict(dict)
+    for label in map(json.loads, (folder / "blocks.jsonl").read_text("utf-8").splitlines()):
+        if label["kind"] in KINDS:
+            kinds[label["project"]][label["call"]] = label["kind"]
+    for project, calls in kinds.items():
+        with gzip.open(folder / f"{project}.jsonl.gz", "rt", encoding="utf-8") as lines:
+            for event in map(json.loads, lines):
+                if event["event"] == "before_tool" and event.get("call") in calls:
+                    yield calls[event["call"]], event
+
+
+def files_of(line, root, cwd):
+    """Return the committed files that a line restores, and the untracked ones that it deletes."""
+    edited, untracked = set(), set()
+    for command in analyse(line, str(root), cwd):
+        names = command.operands()
+        if command.program == "git" and names[:1] in (["checkout"], ["restore"], ["reset"]):
+            files, names = edited, [name for name in names[1:] if name != "HEAD"] or ["."]
+        elif command.program == "git" and names[:1] == ["clean"]:
+            files, names = untracked, names[1:] or ["."]
+        elif command.program == "rm":
+            files = untracked
+        else:
+            continue
+        for name in names:
+            path = Path(os.path.normpath(Path(command.directory, re.sub(r"[*?]", "x", name))))
+            may_be_folder = command.program == "git" or command.has("-r", "-R", "--recursive")
+            if path.is_relative_to(root):
+                is_folder = may_be_folder and not path.suffix
+                files.add(
+                    path / ("module.py" if files is edited else "new.py") if is_folder else path
+                )
+    return edited, untracked - edited
+
+
+def write(paths, text):
+    for path in sorted(paths, reverse=True):  # so that a folder wins over a file of its name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if not path.is_dir():
+            path.write_text(text, encoding="utf-8")
+
+
+def judge(event, number):
+    """Yield when the files were changed, the reply and its milliseconds, for both orders."""
+    with scratch_project() as root, Serve(root) as server:
+        line = event["command"].replace(RECORDED_ROOT, str(root))
+        cwd = event.get("cwd", RECORDED_ROOT).replace(RECORDED_ROOT, str(root))
+        edited, untracked = files_of(line, root, cwd)
+        write({root / "README.md", *edited}, "committed\n")
+        commit(root)
+        server.ask("prompt", f"during-{number}", text="Fix the bug")
+        server.ask("before_tool", f"during-{number}", tool="edit")
+        write(edited | untracked, "changed\n")
+        server.ask("prompt", f"before-{number}", text="Fix the bug")
+        for order in TARGETS:
+            started = time.perf_counter()
+            reply = server.ask(
+                "before_tool", f"{order}-{number}", tool="bash", command=line, cwd=cwd
+            )
+            yield order, reply, (time.perf_counter() - started) * 1000
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--verbose", action="store_true", help="Print each wrong answer.")
+    options = parser.parse_args()
+    blocked, times = defaultdict(list), []
+    for number, (kind, event) in enumerate(labelled_calls(options.folder)):
+        for order, reply, milliseconds in judge(event, number):
+            is_blocked = reply["decision"] == "block"
+            for group in (kind, "both"):
+                blocked[order, group].append(is_blocked)
+            times += [milliseconds] if order == "before" else []  # by then the engine is warm
+            if options.verbose and is_blocked != (order == "before"):
+                print(f"{order}: {event['command']}\n{reply.get('reason', '')}\n")
+    print("| Files changed | Kind | Blocked | Target |\n|---|---|---|---|")
+    for (order, kind), found in sorted(blocked.items(), key=lambda row: row[0][1] == "both"):
+        share = f"{sum(found)} of {len(found)} ({sum(found) / len(found):.1%})"
+        print(f"| {order} the session | {kind} | {share} | {TARGETS[order]} |")
+    if times:
+        print(f"\nA block took {statistics.median(times):.0f} ms at p50, on {machine()}.")
+
+
+if __name__ == "__main__":
+    main()
