@@ -259,6 +259,35 @@ def test_a_failing_endpoint_loses_nothing(agent, project, endpoint, monkeypatch,
     assert len(project.json("consolidate")["added"]) == 1
 
 
+def test_a_busy_endpoint_is_asked_again(agent, project, endpoint, monkeypatch):
+    waits = []
+    monkeypatch.setattr(time, "sleep", waits.append)
+    endpoint.configure(api="openai")
+    endpoint.replies += [(429, {}), (529, {}), openai(ANSWER)]
+    agent.works("make invoices")
+    assert project.elf("consolidate").exit_code == 0
+    assert [each["text"] for each in memories(project)] == [FACT]
+    assert [wait for wait in waits if wait >= 1] == [1, 4]
+    assert endpoint.requests[0][1]["User-Agent"].startswith("elf/")
+
+
+@pytest.mark.parametrize(
+    ("api", "reply", "complaint"),
+    [
+        ("anthropic", {"content": [{"text": ANSWER}], "stop_reason": "max_tokens"}, "cut off"),
+        ("anthropic", {"content": [], "stop_reason": "refusal"}, "refused"),
+        ("openai", {"choices": [{"message": {"content": None, "refusal": "No."}}]}, "refused"),
+        ("openai", {"choices": [{"message": {}, "finish_reason": "length"}]}, "cut off"),
+    ],
+)
+def test_a_refused_or_cut_answer_is_reported(agent, project, endpoint, api, reply, complaint):
+    endpoint.configure(api=api)
+    endpoint.replies.append((200, reply))
+    agent.works("make invoices")
+    assert complaint in project.elf("consolidate").stderr
+    assert memories(project) == []
+
+
 def test_a_project_cannot_choose_the_endpoint(agent, project, endpoint):
     project.entry("config.yaml", json.dumps({"llm": {"url": endpoint.url, "model": "small"}}))
     agent.works("make invoices")

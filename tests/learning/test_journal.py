@@ -294,6 +294,20 @@ def test_chores_clean_up_once_a_day(agent, monkeypatch):
     assert agent.observations() == []
 
 
+def test_one_start_with_the_clock_far_ahead_erases_nothing(agent, monkeypatch):
+    agent.learner.save("Refunds go through the ledger.")
+    agent.learner.chores(agent.settings)
+    with monkeypatch.context() as wrong_clock:
+        travel(wrong_clock, 400)
+        agent.learner.chores(agent.settings)
+    agent.learner.chores(agent.settings)
+    assert agent.learned()
+    for days in (400, 1):  # time that has really passed
+        travel(monkeypatch, days)
+        agent.learner.chores(agent.settings)
+    assert agent.learned() == []
+
+
 def test_old_caches_of_other_builds_are_removed(project):
     old = project.workspace.home.cache / "0123" / "cache-another.db"
     old.parent.mkdir(parents=True)

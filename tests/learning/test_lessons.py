@@ -2,9 +2,12 @@
 
 import pytest
 
+from elf.learning.drafts.queue import gist_of
 from elf.learning.fixes.symptoms import headline
 from elf.learning.lessons import Lessons
+from elf.model.entries import Memory
 from elf.review.accept import Review
+from elf.store.drafts import Drafts
 from elf.store.learnings import Learnings
 
 REFUSED = "error: unrecognized subcommand 'mix'\n\nFor more information, try '--help'."
@@ -222,6 +225,14 @@ def test_a_rejection_holds_when_the_lesson_changes_its_kind(agent, project):
     stumble(agent, "a", "b")
     project.elf("review", "--reject", project.json("review")[0]["id"])
     agent.works("python3 -m tox d.py")
+    assert drafts(agent) == []
+
+
+def test_a_rejection_that_the_first_release_stored_still_holds(agent):
+    stumble(agent, "a", "b")
+    text = f'If `python3 -m tox a.py` fails with "{NO_TOX}", run `scripts/check a.py`.'
+    verdicts = Drafts(agent.journal, agent.workspace.key)
+    verdicts.decide(f"heuristic-{gist_of(Memory(text=text))}", "rejected")
     assert drafts(agent) == []
 
 

@@ -1,11 +1,13 @@
 """`elf metrics` and `elf extract`."""
 
+import time
 from dataclasses import replace
 from datetime import date
 
 import pytest
 
 from elf.model.events import Event
+from elf.store.usage import Usage
 
 USE_PNPM = "npm error This project is configured to use pnpm"
 
@@ -95,3 +97,24 @@ def test_extract_looks_at_other_projects_only_when_asked(agent, project, tmp_pat
         each["projects"] for each in project.json("extract", "--all-projects")["workflows"]
     ] == [2]
     assert project.json("review") == []
+
+
+def test_most_used_counts_only_the_chosen_days(agent, project):
+    usage, now = Usage(agent.journal, agent.workspace.key), time.time()
+    usage.count_uses(now - 20 * 86_400, ["memories/old", "memories/both"])
+    usage.count_uses(now, ["memories/both"])
+
+    def uses(days):
+        return {e["id"]: e["uses"] for e in project.json("metrics", "--days", days)["entries"]}
+
+    assert uses("7") == {"memories/both": 1}
+    assert uses("30") == {"memories/both": 2, "memories/old": 1}
+
+
+@pytest.mark.slow
+def test_dates_are_shown_in_the_zone_that_days_are_counted_in(agent, project, monkeypatch):
+    late = time.time() // 86_400 * 86_400 - 86_400 + 3600  # 01:00 in UTC, and the day before here
+    Usage(agent.journal, agent.workspace.key).count_uses(late, ["memories/late"])
+    monkeypatch.setenv("TZ", "WEST8")
+    [row] = [line for line in project.run("metrics").stdout.splitlines() if "/late" in line]
+    assert time.strftime("%Y-%m-%d", time.gmtime(late - 8 * 3600)) in row

@@ -2,7 +2,7 @@
 
 import pytest
 
-from elf.learning.fixes.steps import program_of
+from elf.learning.fixes.steps import main_steps
 
 
 @pytest.mark.parametrize(
@@ -21,7 +21,7 @@ from elf.learning.fixes.steps import program_of
     ],
 )
 def test_the_program_is_the_one_that_does_the_work(line, program):
-    assert program_of(line) == program
+    assert [step.program for step in main_steps(line)[-1:]] == program.split()
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,8 @@ _LONG_COMMAND = 100
 
 def lessons_among(fixes: Iterable[Learning]) -> list[list[Learning]]:
     """Return the best way for each error, with errors that one way mends taken together."""
-    by_error, lessons = defaultdict(list), defaultdict(list)
+    by_error = defaultdict(list)
+    lessons: dict[tuple[str, str], list[Learning]] = defaultdict(list)
     for fix in fixes:
         by_error[fix.error_key].append(fix)
     for known in by_error.values():

@@ -87,10 +87,6 @@ def last_chain(all_steps: Sequence[Step]) -> Sequence[Step]:
     return all_steps[max(breaks, default=0) :]
 
 
-def program_of(command: str) -> str:
-    return next((step.program for step in reversed(main_steps(command))), "")
-
-
 def command_key(command: str) -> str:
     """Return a key that ignores spacing and output trimming. Journals store it: keep it stable."""
     key = " ".join(command.split())
