@@ -20,7 +20,7 @@ _Entries = tuple[Entry[Any], ...]
 def combined(own: Compiled, others: Mapping[str, Compiled]) -> Compiled:
     """Return `own` with the entries of the `others`, which are keyed by base, outermost first."""
     book, watched = own.rulebook, dict(own.watched)
-    for base, other in reversed(others.items()):
+    for base, other in reversed([*others.items()]):
         book = _joined(book, other.rulebook, base)
         watched |= other.watched
     return Compiled(book, watched, {base: each.rulebook.settings for base, each in others.items()})

@@ -47,9 +47,11 @@ class PluginOptions(Layer):
     ) -> None:
         written, self.has_variables = _plugin_options(file, data)
         self.filled_in = filled_in(written) if environment else written  # as OpenCode relays them
-        usable, problems = self.filled_in, []
-        if is_project:
-            usable, problems = without_secrets(written, environment=environment)
+        usable, problems = (
+            without_secrets(written, environment=environment)
+            if is_project
+            else (self.filled_in, [])
+        )
         super().__init__(usable, is_project=is_project)
         self.problems += problems
 

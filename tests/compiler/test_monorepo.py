@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 import elf
+from elf.setup import doctor
 from tests.support.project import InProcess, Project, ids
 
 DEPLOY = "text: Deploys go through CI.\nwhen: {command: fly deploy}\n"
@@ -40,7 +41,8 @@ def rules(opened):
 def test_a_package_adds_to_every_project_above_it(project, package):
     project.write("packages/.opencode/elf/rules/tabs.yaml", "text: Indent with tabs.\n")
     package.entry("rules/rest.yaml", "text: Routes are plural.\n")
-    assert blocks(package, "fly deploy") and blocks(package, "db migrate")
+    assert blocks(package, "fly deploy")
+    assert blocks(package, "db migrate")
     text = rules(package)
     assert text.index("integer cents") < text.index("with tabs") < text.index("are plural")
     assert package.elf("check", "--strict").exit_code == 0
@@ -98,7 +100,8 @@ def test_settings_are_inherited_except_those_about_a_folders_own_entries(project
     assert config["limit"] == {"value": 7, "source": "../../.opencode/elf/config.yaml:1"}
     assert config["stale_days"]["value"] == 9
     assert config["disable"]["value"] == ["builtin:guards/git-reset-hard"]
-    assert blocks(package, "db migrate") and not blocks(package, "fly deploy")
+    assert blocks(package, "db migrate")
+    assert not blocks(package, "fly deploy")
 
 
 def test_ids_stay_and_a_shared_one_hides_neither_entry(project, package):
@@ -107,7 +110,8 @@ def test_ids_stay_and_a_shared_one_hides_neither_entry(project, package):
     )
     package.entry("guards/no-deploy.yaml", "text: Not this.\nwhen: {command: sam deploy}\n")
     package.entry("rules/money.yaml", "text: Store money as decimals.\nenabled: false\n")
-    assert blocks(package, "fly deploy") and blocks(package, "sam deploy")
+    assert blocks(package, "fly deploy")
+    assert blocks(package, "sam deploy")
     assert "integer cents" in rules(package)
     assert package.json("show", "guards/no-deploy")["text"] == "Not this."
     (commit,) = package.json("why", "../../guards/no-deploy")["history"]
@@ -116,7 +120,8 @@ def test_ids_stay_and_a_shared_one_hides_neither_entry(project, package):
 
 def test_an_entry_from_above_is_changed_only_from_its_own_project(project, package):
     refused = package.elf("remove", "guards/no-migrate", "rules/money")
-    assert refused.exit_code == 1 and f"project in {project.root}." in refused.stderr
+    assert refused.exit_code == 1
+    assert f"project in {project.root}." in refused.stderr
     assert (package.root / ".opencode/elf/guards/no-migrate.yaml").exists()
 
 
@@ -134,7 +139,8 @@ def test_memories_from_above_are_recalled_by_text_and_by_their_own_paths(project
 def test_a_stray_folder_switches_nothing_off(project, package):
     web = Project(project.root / "web")
     web.entry("memory.db", b"")
-    assert blocks(web, "fly deploy") and "integer cents" in rules(web)
+    assert blocks(web, "fly deploy")
+    assert "integer cents" in rules(web)
 
 
 @pytest.mark.parametrize("removed", [".opencode", "packages/api/.opencode"])
@@ -145,7 +151,8 @@ def test_a_removed_folders_guards_hold_until_that_is_committed(project, package,
         assert InProcess(engine).ask("before_tool", **call)["decision"] == "block"
         shutil.rmtree(project.root / removed)
         assert InProcess(engine).ask("before_tool", **call)["decision"] == "block"
-        assert blocks(package, command) and blocks(Project(package.root / "src"), command)
+        assert blocks(package, command)
+        assert blocks(Project(package.root / "src"), command)
         project.commit()
         assert InProcess(engine).ask("before_tool", **call)["decision"] == "allow"
         assert not blocks(package, command)
@@ -172,3 +179,44 @@ def test_a_package_proposes_its_own_changes_whatever_is_wrong_above(project, pac
     package.entry("rules/rest.yaml", "text: Routes are plural.\n")
     assert package.json("propose")["files"] == ["packages/api/.opencode/elf/rules/rest.yaml"]
     assert "are plural" in rules(package)
+
+
+def test_check_and_doctor_say_that_a_packages_entries_do_not_apply_at_the_root(project, package):
+    assert not blocks(project, "db migrate")
+    checked, note = project.elf("check", "--strict"), "packages/api/.opencode/elf do not apply"
+    assert checked.exit_code == 0
+    assert note in checked.stdout
+    assert note in project.json("check")["packages"][0]
+    assert any(note in each.message for each in doctor._entries(project.workspace))
+
+
+def test_a_package_may_repeat_an_entry_from_above(project, package):
+    package.entry("rules/money.yaml", "text: Store money as integer cents.\n")
+    assert rules(package).count("integer cents") == 1
+    assert package.elf("check").exit_code == 0
+    assert "from ../.." in package.elf("list").stdout
+
+
+def test_diff_sees_a_weakening_in_the_projects_above_and_below(project, package):
+    project.git("checkout", "-qb", "change")
+    shutil.rmtree(package.root / ".opencode")
+    project.commit()
+    assert [each["id"] for each in project.json("diff", "main")["weakened"]] == [
+        "packages/api/guards/no-migrate"
+    ]
+    project.git("reset", "-q", "--hard", "main")
+    project.entry("config.yaml", "disable: guards/no-deploy\n")
+    project.commit()
+    assert [each["id"] for each in package.json("diff", "main")["weakened"]] == [
+        "../../guards/no-deploy"
+    ]
+
+
+@pytest.mark.parametrize(("glob", "is_told"), [("packages/api/src/**", True), ("src/**", False)])
+def test_the_agent_is_told_of_a_glob_that_matches_nothing(package, glob, is_told):
+    added = {"mode": "add-guard", "text": "Generated.", "paths": [glob]}
+    drafted = {"mode": "draft", "kind": "memory", "yaml": f"text: It is lazy.\npaths: {glob}\n"}
+    for arguments in (added, drafted):
+        answer = json.dumps(ask(package, "agent_tool", name="elf", args=arguments))
+        assert "Added" in answer or "Drafted" in answer
+        assert (f"`{glob}` matches no file" in answer) == is_told

@@ -52,13 +52,17 @@ def commit_all(project):
 
 
 @LAYOUTS
-def test_head_holds_a_guard_wherever_it_is_stored(project, lay_out):
+def test_head_holds_a_guard_wherever_it_is_stored_and_diff_sees_it_go(project, lay_out):
     lay_out(project)
     project.commit()
+    project.git("checkout", "-qb", "change")
+    assert project.json("diff", "main")["uncommitted"] is None
     (project.root / GUARD).unlink()
     assert blocks(project, "fly deploy")
+    assert project.json("diff", "main")["uncommitted"]["weakened"]
     commit_all(project)
     assert not blocks(project, "fly deploy")
+    assert project.elf("diff", "main", "--strict").exit_code == 1
 
 
 def test_head_holds_the_guards_of_a_submodule_whose_folder_is_gone(project):
@@ -78,7 +82,8 @@ def test_a_link_out_of_the_repository_is_reported_and_not_read(project, name, ta
     private = write(project.root / target, "text: PRIVATE notes\nPRIVATE: 1\n")
     link(project, f".opencode/elf/{name}", private)
     checked = project.elf("check")
-    assert checked.exit_code == 1 and "leads out of the repository" in checked.stdout
+    assert checked.exit_code == 1
+    assert "leads out of the repository" in checked.stdout
     assert "PRIVATE" not in checked.stdout + project.elf("list").stdout
 
 

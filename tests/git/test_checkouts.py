@@ -78,7 +78,7 @@ def test_a_project_in_a_subfolder_proposes_only_its_own_entries(author):
         project.entry("rules/utc.yaml", "text: Store times in UTC.\n")
     assert [each["id"] for each in edited(api)] == ["rules/utc"]
     assert api.json("propose")["files"] == [f"api/{FOLDER}/rules/utc.yaml"]
-    assert in_force(api) == {"rules/utc": ("Store times in UTC.", "pending")}
+    assert in_force(api) == {**in_force(author), "rules/utc": ("Store times in UTC.", "pending")}
     assert in_force(author)["rules/utc"][1] is None
 
 

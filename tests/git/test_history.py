@@ -1,6 +1,5 @@
 """`elf why`, and entries whose files have gone or changed."""
 
-
 import weakref
 
 import pytest

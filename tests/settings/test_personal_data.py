@@ -36,7 +36,8 @@ def test_a_projects_variable_reaches_no_setting_or_message(project, options, pla
     project.write("opencode.json", plugin(options).replace("$", placeholder))
     relayed = json.loads(json.dumps(options).replace("$", SECRET))  # as OpenCode fills it in
     configuration, problems = resolve(project.workspace, relayed)
-    assert problems and SECRET not in repr((configuration, problems))
+    assert problems
+    assert SECRET not in repr((configuration, problems))
 
 
 def test_nor_when_opencode_still_relays_it_after_the_file_has_changed(project):
@@ -52,7 +53,8 @@ def test_a_diff_reads_no_variable_and_takes_a_variable_guard_for_off(project, mo
     project.commit()
     project.write("opencode.json", plugin({"limit": "{env:PIN}", "guard": "{env:ON}"}))
     report = project.json("diff")["uncommitted"]
-    assert report["weakened"] and [each["name"] for each in report["settings"]] == ["guard"]
+    assert report["weakened"]
+    assert [each["name"] for each in report["settings"]] == ["guard"]
 
 
 def test_the_persons_own_options_may_use_any_variable(project, home):
