@@ -35,7 +35,8 @@ def standing_of(ledger: Ledger, root: str, rows: Mapping[str, LedgerRow]) -> Sta
     unread = {each.source.identity for each in readings if not each.is_whole}
     pieces = [piece for reading in readings for piece in pieces_of(reading)]
     places = {piece.digest: place for place, piece in reversed(list(enumerate(pieces)))}
-    positions, withheld = {}, {}
+    positions: dict[str, int] = {}
+    withheld: dict[str, Withheld] = {}
     for digest, row in rows.items():
         files = {name: str(ledger.file(name).path) for name in row.entries}
         if digest in places:
@@ -49,7 +50,7 @@ def standing_of(ledger: Ledger, root: str, rows: Mapping[str, LedgerRow]) -> Sta
             if (place := _place_of(entry.body, pieces)) is not None:
                 positions[files[entry.name]] = place
             elif entry.name in untouched:
-                withheld[files[entry.name]] = Withheld(entry.id, row.source)
+                withheld[files[entry.name]] = Withheld(entry.id, row.source, ledger.workspace.root)
     return Standing(watched, positions, withheld)
 
 

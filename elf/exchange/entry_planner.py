@@ -89,9 +89,13 @@ class EntryPlanner:
             self._to_write.append((piece, None))
             return
         piece.account("unchanged", "already an entry", [entry.id for entry in equal])
-        if all(entry.imported_from == piece.source.name for entry in equal):  # the ledger was lost
-            bodies = {entry.name: body_fingerprint(entry.body) for entry in equal}
-            self._ledger.rows[piece.digest] = following(piece, dict.fromkeys(bodies, ""), bodies)
+        # They came from here, and only their row was lost.
+        if all(entry.imported_from == piece.source.name and not entry.via for entry in equal):
+            self._adopt(piece, equal)
+
+    def _adopt(self, piece: Piece, entries: Sequence[Entry[Body]]) -> None:
+        bodies = {entry.name: body_fingerprint(entry.body) for entry in entries}
+        self._ledger.rows[piece.digest] = following(piece, dict.fromkeys(bodies, ""), bodies)
 
     def _equal_entries(self, piece: Piece) -> list[Entry[Body]]:
         """Return the entries outside the ledger that say all that the piece says."""
@@ -109,6 +113,10 @@ class EntryPlanner:
         is_intact = is_unfinished or len(ledger.untouched(old)) == len(old.entries)
         if is_intact and not is_changed and self._is_current(piece, old):
             self._keep(piece, digest)
+        elif not is_intact and self._says_the_same(piece, entries := ledger.entries_of(old)):
+            del ledger.rows[digest]  # the same edit was made in both places
+            self._adopt(piece, entries)
+            piece.account("unchanged", "already an entry", self._ids(old.entries))
         elif self._choices.again or (is_intact and not self._would_revive(piece, old)):
             if is_changed:
                 self._note("changed", old.source, old.entries, piece)
@@ -123,6 +131,10 @@ class EntryPlanner:
             ledger.rows[digest] = replace(old, state=State.FOLLOWS)
         else:
             self._keep(piece, digest)
+
+    def _says_the_same(self, piece: Piece, entries: Sequence[Entry[Body]]) -> bool:
+        planned = list(map(body_fingerprint, self._bodies(piece)))
+        return planned == [body_fingerprint(entry.body) for entry in entries]
 
     def _is_current(self, piece: Piece, old: LedgerRow) -> bool:
         """Return whether the entries are of the right kind, and name the right source."""

@@ -47,7 +47,7 @@ class Following:
         if not own.watched[path]:
             return [own]
         with self._cache.waiting(_CACHE_WAIT):
-            seen, known = self._cache.product(path, "") or (None, {})
+            seen, known = self._cache.product(path, "") or (None, dict[str, Standing]())
         if seen == own and all(each.is_fresh() for each in known.values()):
             return [own, *known.values()]
         from elf.exchange.comparing import rows_by_root, standing_of

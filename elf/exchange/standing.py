@@ -16,6 +16,7 @@ EntryT = TypeVar("EntryT", bound=Entry[Any])
 class Withheld(NamedTuple):
     id: str
     source: str
+    project: Path  # in a monorepo, perhaps one above this
 
 
 @dataclass(frozen=True)

@@ -8,18 +8,19 @@ from elf.privacy.spans import Secret
 # A value that says one of these is made up, whatever else it holds.
 _PLACEHOLDER = re.compile(
     r"(?i:example|placeholder|changeme|redacted|(?<![a-z0-9])(?:your|dummy|sample)[-_ ])"
-    r"|\.\.\.|…|x{4}|X{4}|\*{3}|<[\w -]+>|\$\{|\{\{|^\[[\w -]+\]?$"
+    r"|\.\.\.|…|x{4}|X{4}|\*{3}|<[\w -]+>|\$\{|\{\{|^\[[\w -]+\]?\W?$"
 )
 # A value of plain words is made up if one of them is among these.
 _STOCK_WORDS = name_set(
     "password passwd pass pwd secret secrets token tokens key apikey credential credentials auth "
     "bearer jwt hash hashed cookie session value string text name user username admin root guest "
     "postgres mysql redis mongo minio minioadmin test testing dev local demo mock fixture default "
-    "my your some any foo bar baz xyz abc change replace here valid invalid wrong weak old new"
+    "my your some any foo bar baz xyz abc change replace here valid invalid wrong weak old new "
+    "generate hardcoded strong secure"
 )
 _SHORT_WORDS = name_set("a an be db do id in is it me my no of on or to up")
 _WORD = re.compile(r"(?i)(?=.*[aeiouy])(?!.*[^aeiouy]{6})[a-z]{3,}")
-_STOCK_ENDING = re.compile(r"(?:password|secret|token|\w{3}key)$")
+_STOCK_ENDING = re.compile(r"(?:password|secret|token|\w{3}key|[a-z]{3}pass)$")
 _TOKEN = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _COUNTING = ("01234567890123456789", "9876543210", "abcdefghijklmnopqrstuvwxyz")
 _COOKIE_ATTRIBUTE = re.compile(
@@ -27,27 +28,37 @@ _COOKIE_ATTRIBUTE = re.compile(
 )
 _NAME = r"[A-Za-z_$@][\w$]*"
 _EXPRESSION = re.compile(rf"[&*!(]*({_NAME}(?:(?:\??\.|::|->){_NAME})*)([(\[<{{!?].*)?")
+# A remark in brackets or bold, a phrase, or the name of a hash.
+_PROSE = re.compile(
+    r"[(*_]+[A-Za-z][a-z-]*\W*|[A-Za-z]+(,? [\w+()-]+)+|(?i:argon2\w*|\wcrypt|pbkdf2)"
+)
+_SHORTEST = 6  # characters of a secret
 _KEY_BODY = re.compile(r"[A-Za-z0-9+/]{16}")
 
 
 def is_example(text: str, found: Secret) -> bool:
-    value = _COOKIE_ATTRIBUTE.sub("", text[found.start : found.end][:2000])
+    value = text[found.start : found.end][:2000]
     if found.kind == "private text":
         return False
     if found.kind == "private key":
         return not _KEY_BODY.search(value)
+    if found.kind == "cookie":
+        values = (pair.rpartition("=")[2] for pair in _COOKIE_ATTRIBUTE.sub("", value).split(";"))
+        return all(_PLACEHOLDER.search(each) or _is_made_up(each) for each in values)
     before, after = text[max(0, found.start - 3) : found.start], text[found.end : found.end + 1]
     is_bare = found.kind.startswith("value of") and not before.endswith(("'", '"'))
     return bool(
-        _PLACEHOLDER.search(value)
+        _PLACEHOLDER.search(value + after)
         or _is_made_up(value)
-        or (is_bare and _is_code_or_prose(value, before, after))
+        or (is_bare and (_is_prose(value) or _is_code(value, before, after)))
     )
 
 
 def _is_made_up(value: str) -> bool:
     """Return whether a value is only words and counting, as `test-key-123` and `abc123` are."""
-    tokens = _TOKEN.findall(value)
+    if len(value) < _SHORTEST:
+        return len(value) < 4 or not value.isdigit() or _counts(value)  # else it may be a PIN
+    tokens = _TOKEN.findall(re.sub(r"(?i)p[a@]ssw[o0]rd", "Password", value))
     counted = [token for token in tokens if len(token) > 2 and _counts(token.lower())]
     rest = [token for token in tokens if token not in counted]
     if not _are_words(rest):
@@ -72,14 +83,20 @@ def _are_words(tokens: list[str]) -> bool:
     )
 
 
-def _is_code_or_prose(value: str, before: str, after: str) -> bool:
-    if not value.isascii() or re.fullmatch(r"[(*_]+[A-Za-z][a-z-]*\W*", value):
+def _is_prose(value: str) -> bool:
+    if not value.isascii():
         return not re.search(r"\d", value)
+    return bool(_PROSE.fullmatch(value))
+
+
+def _is_code(value: str, before: str, after: str) -> bool:
     found = _EXPRESSION.fullmatch(value)
     tokens = _TOKEN.findall(found[1]) if found else []
-    if not found or 3 * len(tokens) > len(found[1]):  # too many for a name that a person wrote
+    if not found or 3 * sum(not token.isdigit() for token in tokens) > len(
+        found[1]
+    ):  # too many for a name that a person wrote
         return False
     is_compound = bool(re.search(r"\.|::|->", found[1]) or (found[2] or "!")[0] in "([<{")
     is_in_code = before.endswith((" = ", "=> ", ":= ")) or after in tuple(",;)}")
     is_name = _are_words(tokens) and not re.search(r"\d", value)
-    return (is_compound and len(re.findall(r"\d+", found[1])) < 2) or (is_in_code and is_name)
+    return (is_compound and len(set(re.findall(r"\d+", found[1]))) < 2) or (is_in_code and is_name)

@@ -1,5 +1,6 @@
 """Take out of force, until the next import, the imported text that its source no longer has."""
 
+from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -51,11 +52,14 @@ class Imports:
         self.memories = frozenset(
             id for id in ids if Kind.of_name(id.rpartition(":")[2]) is Kind.MEMORY
         )
-        for source in sorted({held.source for held in standing.withheld.values()}):
-            own = sorted(held.id for held in standing.withheld.values() if held.source == source)
+        by_source = defaultdict(list)
+        for id, source, project in sorted(standing.withheld.values()):
+            by_source[source, project].append(id)
+        for (source, project), own in by_source.items():
             more = f" and {len(own) - _MOST_NAMED} more" if own[_MOST_NAMED:] else ""
+            where = "" if project == self._catalog.workspace.root else f", run in {project},"
             self._notices.add(
                 f"ELF is holding back {', '.join(own[:_MOST_NAMED])}{more}: the text is no longer "
-                f"the same in {source}. `elf import {source}` brings the entries up to date, and "
-                "with `--detach` keeps them as they are."
+                f"the same in {source}. `elf import {source}`{where} brings the entries up to "
+                "date, or with `--detach` keeps them as they are."
             )

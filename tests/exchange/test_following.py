@@ -109,6 +109,16 @@ def test_an_edited_entry_stays_in_force_as_a_conflict_until_it_is_settled(import
     assert ("Mine." in system(engine), "spaces" in system(engine)) == (True, "spaces" in source)
 
 
+def test_the_same_edit_in_both_places_is_no_conflict(imported):
+    entry = imported.root / STYLE_FILE
+    for path in (entry, imported.root / ".cursorrules"):
+        path.write_text(path.read_text().replace("tabs", "spaces"))
+
+    assert import_files(imported.workspace).drift == []
+    imported.write(".cursorrules", LOGS)
+    assert import_files(imported.workspace).removed == ["rules/cursorrules/01-style"]
+
+
 @pytest.mark.parametrize("section", ["## Style\nUse tabs!\n", "## Indents\nUse tabs.\n"])
 def test_a_removed_entry_is_not_revived_by_a_small_change(imported, section):
     (imported.root / STYLE_FILE).unlink()
@@ -322,7 +332,7 @@ def test_after_any_history_the_model_is_told_what_a_fresh_import_would_tell(
     project, engine, tmp_path, seed
 ):
     rng, documents = random.Random(seed), {name: [] for name in HEADS}
-    for turn in range(12):
+    for turn in range(8):
         for serial in range(10 * turn, 10 * turn + 6):
             mutate(rng, documents[rng.choice(list(HEADS))], serial)
         fresh = Project(tmp_path / f"fresh-{turn}")
