@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
@@ -20,8 +21,10 @@ from elf.model.entries import BUILTIN, GLOBAL, PROJECT, Body, Entry
 from elf.model.errors import ElfError
 from elf.model.settings import Settings
 from elf.review.listing import listed
+from elf.review.source_history import section_changes
 from elf.syntax.yaml.writer import to_data
 from elf.workspace.mirrors import Mirror
+from elf.workspace.paths import is_absolute
 from elf.workspace.project import Workspace
 
 Change = Literal["added", "changed", "renamed", "removed"]
@@ -41,6 +44,7 @@ class EntryCommit:
     email: str
     date: str
     message: str
+    source: str = ""  # set if the commit changed the file from which the entry was imported
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,16 +69,21 @@ def why(catalog: Catalog, entry: Entry[Body]) -> EntryHistory:
     history: list[EntryCommit] = []
     caveat = Freshness(workspace).note(entry)
     notes = [f"It {caveat}."] if caveat else []
+    notes += [f"It was imported from {entry.imported_from}."] if entry.imported_from else []
     if entry.origin in _UNVERSIONED:
         notes.append(_UNVERSIONED[entry.origin])
     else:
         top, revision, path = _place(workspace, entry, settings, notes)
         if commit := commit_id(top, revision):
             history = list(_revisions(top, entry, file_history(top, commit, path)))
+            if entry.imported_from and entry.origin == PROJECT:
+                history += _source_revisions(workspace, commit, entry)
+                history.sort(key=lambda each: datetime.fromisoformat(each.date), reverse=True)
         if history and history[-1].commit in shallow_boundary(top):
             notes.append("This clone is shallow, so it may be older: run `git fetch --unshallow`.")
     if standing.git == "uncommitted":
-        notes.append("It has uncommitted changes." if history else "It is not committed yet.")
+        is_known = any(not each.source for each in history)
+        notes.append("It has uncommitted changes." if is_known else "It is not committed yet.")
     return EntryHistory(
         id=entry.id,
         file=entry.file,
@@ -130,6 +139,28 @@ def _revisions(top: Path, entry: Entry[Body], changes: list[FileChange]) -> Iter
             email=change.email,
             date=change.date,
             message=change.message,
+        )
+
+
+def _source_revisions(
+    workspace: Workspace, commit: str, entry: Entry[Body]
+) -> Iterator[EntryCommit]:
+    source = entry.imported_from
+    if is_absolute(source) or ".." in source.split("/"):
+        return
+    path = workspace.in_repository(source)
+    for change, was_there, is_there in section_changes(
+        workspace.top, commit, path, entry.body.text
+    ):
+        yield EntryCommit(
+            change="removed" if not is_there else "changed" if was_there else "added",
+            keys=[],
+            commit=change.commit,
+            author=change.author,
+            email=change.email,
+            date=change.date,
+            message=change.message,
+            source=source,
         )
 
 

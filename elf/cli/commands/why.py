@@ -30,6 +30,7 @@ def command(workspace: Workspace, id: str, as_json: bool) -> None:
         say(note)
     for each in story.history:
         keys = f" {', '.join(each.keys)}" if each.keys else ""
+        keys += f" its section of {each.source}" if each.source else ""
         who = f"{each.author} <{each.email}>"
         say(f"\n{each.date[:10]}  {each.commit[:10]}  {who} {each.change}{keys}", fg="yellow")
         for line in each.message.splitlines():
