@@ -220,3 +220,12 @@ def test_the_agent_is_told_of_a_glob_that_matches_nothing(package, glob, is_told
         answer = json.dumps(ask(package, "agent_tool", name="elf", args=arguments))
         assert "Added" in answer or "Drafted" in answer
         assert (f"`{glob}` matches no file" in answer) == is_told
+
+
+def test_each_project_has_its_own_budget_for_rules(project, package):
+    project.entry("config.yaml", "max_chars: 300\n")
+    project.entry("rules/long.yaml", f"text: {'Root words. ' * 14}\n")
+    package.entry("rules/long.yaml", f"text: {'Own words. ' * 14}\n")
+    text = rules(package)
+    assert (text.count("Root words"), text.count("Own words")) == (14, 14)
+    assert package.elf("check").exit_code == 0
