@@ -40,3 +40,10 @@ def _without_headings(text: str, count: int) -> str:
     for _ in range(count):
         text = _HEADING.sub("", text, count=1)
     return text
+
+
+def under_own_heading(text: str, file_name: str) -> str:
+    """Lead a piece with its own heading, in place of those that it shares with its document."""
+    headings, rest = split_headings(text)
+    title = "".join(headings[-1:]).partition("\n")[0].strip("# ").rstrip(":")
+    return f"{title}: {rest}" if title and title.casefold() != file_name.casefold() else rest
