@@ -85,9 +85,12 @@ class OpenCodeWiring(Wiring):
     def engine_command(self, wired: Sequence[WiredFile]) -> tuple[str, ...]:
         config = wired[-1].config
         place = options_path(config)
-        given = with_variables(config.get(*place, "command")) if place else None
+        given = config.get(*place, "command") if place else None
         words = given if isinstance(given, list) else [given]
         return tuple(map(str, words)) if given else DEFAULT_COMMAND
+
+    def expanded(self, command: Sequence[str]) -> list[str]:
+        return list(map(with_variables, command))
 
     def logs(self) -> list[Path]:
         """Return the shim's log. It has its own, since it must write when there is no engine."""
