@@ -83,12 +83,16 @@ def test_the_engine_hears_what_really_happened(install, project, wiretap, major)
     assert denied["outcome"] == "denied"
     assert "not found" in missing["error"]
     assert written["paths"] == [str(project.root / "new.txt")]
-    assert b"the file's contents" not in wiretap.file.read_bytes()
+    assert "the file's contents" not in str(written)
+    [edit] = [edit for each in wiretap.heard("before_tool") for edit in each.get("edits", ())]
+    assert edit == {"path": str(project.root / "new.txt"), "content": "the file's contents"}
     # On 1.x a tool that throws has no result, so its hint goes with the next one.
     assert "Look in the attic." in turn.results[6 if major == 1 else 5]
 
     user, subagent = wiretap.heard("prompt")
     assert "parent" not in user
+    assert (user["source"], subagent["source"]) == ("user", "system")
+    assert [finish["session"] for finish in wiretap.heard("finish")] == [opencode.session]
     assert (subagent["parent"], subagent["text"]) == (opencode.session, "Look around")
     assert [(idle["session"], idle["agent"]) for idle in wiretap.heard("idle")] == [
         (subagent["session"], "general"),

@@ -56,7 +56,7 @@ def test_notices_slash_commands_and_interrupts(install, project, wiretap):
     terminal.enter("/extract deploys")
     wait_for((project.root / "started").exists)
     assert "mode extract" in opencode.model.requests[-1].last
-    assert [prompt["text"] for prompt in wiretap.heard("prompt")] == ["Hello"]
+    assert [prompt["text"] for prompt in wiretap.heard("prompt")] == ["Hello", "", ""]
 
     [ended] = wait_for(lambda: wiretap.heard("after_tool") or terminal.press("\x1b"))
     assert ended["outcome"] == "interrupted"

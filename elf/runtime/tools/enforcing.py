@@ -10,9 +10,11 @@ from elf.exchange.report import FileReport
 from elf.git.worktree import project_files
 from elf.hosts.base import read_as_host
 from elf.hosts.contents import Contents
-from elf.model.entries import BUILTIN, PROJECT, Entry, Guard, Heuristic, Rewrite, Rule
+from elf.model.entries import BUILTIN, PROJECT, Body, Entry, Guard, Heuristic, Rewrite, Rule
+from elf.model.errors import UsageError
 from elf.privacy.redaction import redact
 from elf.review.accept import Review
+from elf.review.frequency import firing_rates
 from elf.runtime.context import shortened
 from elf.runtime.rendering import Renderer
 from elf.runtime.snapshot import Snapshot
@@ -52,6 +54,18 @@ def enforce(
         page=page,
         pages=len(pages),
     )
+
+
+def tried_on_history(entry: Entry[Body], workspace: Workspace, journal: Journal) -> list[str]:
+    """Return how often a drafted guard would have fired. Raise UsageError if it has no tests."""
+    if not isinstance(guard := entry.body, Guard):
+        return []
+    if not (guard.examples and guard.examples.match and guard.examples.skip):
+        raise UsageError(
+            "Nothing was drafted. A guard needs at least one `match` and one `skip` example: "
+            "`examples: {match: [...], skip: [...]}`. Mode enforce shows how to write them."
+        )
+    return firing_rates(Entry(name=entry.name, body=guard), workspace, journal)
 
 
 def _prose_rules(workspace: Workspace, now: Snapshot) -> Iterator[ProseRule]:

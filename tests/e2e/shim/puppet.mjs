@@ -17,6 +17,8 @@ for await (const line of createInterface({ input: process.stdin })) {
   else if (order.startsWith("sleep ")) setTimeout(reply, Number(order.slice(6)), request, { context: order })
   else if (order === "notice") reply(request, { notices: ["rules/a.yaml is broken"] })
   else if (order === "error") reply(request, { error: "no such event" })
+  else if (order === "finish") reply(request, existsSync("unmet") ? { decision: "block", reason: "go on" } : { error: "?" })
+  else if (order.startsWith("decide ")) reply(request, { decision: order.slice(7), reason: "may I?" })
   else if (order === "compacting") reply(request, { context: "keep this", job: "distil" })
   else if (order === "die once") reply(request, { decision: "block", reason: "not that" })
   else reply(request, { context: order })

@@ -1,6 +1,6 @@
 // The shim's deadlines, restarts and translation, under plain Node. test_shim.py runs this file.
 import assert from "node:assert/strict"
-import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs"
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { test } from "node:test"
@@ -236,4 +236,97 @@ test("a slow model does not hold up the compaction, and its answer still arrives
   assert.deepEqual(context, ["keep this"])
   answer({ data: { info: { role: "assistant" }, parts: [{ type: "text", text: "[]" }] } })
   await until(() => shim.sent("consolidated")[0]?.text === "[]")
+})
+
+test("what a file tool writes goes with the call, and not with its result", async (t) => {
+  const shim = await load(t)
+  const path = join(shim.directory, "a")
+  await shim.use("write", { filePath: "a", content: "" })
+  await shim.use("edit", { filePath: "a", oldString: "", newString: "body" })
+  await shim.use("edit", { filePath: "a", oldString: "body", newString: "", replaceAll: true })
+  await shim.use("db_query", { query: "select" })
+  assert.deepEqual(
+    shim.sent("before_tool").map(({ edits, input }) => edits ?? input),
+    [[{ path, content: "" }], [{ path, content: "body" }], [{ path, old: "body", new: "", all: true }], { query: "select" }],
+  )
+  assert.doesNotMatch(JSON.stringify(shim.sent("after_tool")), /body/)
+})
+
+test("a decision that it cannot act on is a block", async (t) => {
+  const shim = await load(t)
+  assert.deepEqual(shim.sent("hello")[0].capabilities, ["finish"])
+  for (const command of ["decide ask", "decide later"])
+    await assert.rejects(shim.use("bash", { command }), { message: "may I?" })
+})
+
+test("only an answer that ended by itself is a finish, and an older engine need not know it", async (t) => {
+  const prompts = []
+  const shim = await load(t, {}, { session: { promptAsync: async ({ body }) => prompts.push(body) } })
+  async function end(info) {
+    await shim.prompt("go", "plan")
+    const event = (type, properties) => shim.hooks.event({ event: { type, properties } })
+    await event("message.updated", { info: { sessionID, role: "assistant", ...info } })
+    await event("session.idle", { sessionID })
+  }
+  await end({ finish: "stop" })
+  assert.deepEqual(shim.toasts, [])
+  writeFileSync(join(shim.directory, "unmet"), "")
+  for (const info of [{ finish: "tool-calls" }, { finish: "stop", error: {} }, { finish: "stop", summary: true }])
+    await end(info)
+  assert.deepEqual([prompts.length, shim.sent("finish").length, shim.sent("idle").length], [0, 1, 4])
+  await end({ finish: "stop" })
+  assert.deepEqual([prompts[0].agent, prompts[0].parts], ["plan", [{ type: "text", text: "go on", synthetic: true }]])
+})
+
+/** The shim, loaded as OpenCode 2 loads it, with these parts of its context. Returns its hooks. */
+async function loadV2(t, parts) {
+  const directory = mkdtempSync(join(tmpdir(), "elf shim "))
+  const hooks = {}
+  const hook = (name, run) => (hooks[name] = run)
+  const unload = await plugin.setup({
+    options: { command: PUPPET, timeout_ms: 20_000 },
+    location: { directory },
+    rpc: { register: async () => ({}) },
+    session: { hook, get: async () => ({}) },
+    tool: { hook, transform() {} },
+    command: { transform() {} },
+    agent: { get: async () => ({ data: { permissions: [] } }) },
+    event: { subscribe: () => [] },
+    ...parts,
+  })
+  t.after(() => unload().then(() => rmSync(directory, { recursive: true })))
+  return hooks
+}
+
+test("a question that never reached OpenCode's permission check is a refusal", async (t) => {
+  const hooks = await loadV2(t, { permission: { hook() {}, assert: async () => {} } })
+  const call = { sessionID, id: "c1", tool: "shell", input: { command: "decide ask" } }
+  await assert.rejects(hooks["execute.before"](call), /did not approve/)
+})
+
+test("before 2.2, the consolidation job goes to ctx.generate", async (t) => {
+  const jobs = []
+  const hooks = await loadV2(t, { generate: { text: async ({ prompt }) => (jobs.push(prompt), { text: "[]" }) } })
+  await hooks.compaction({ sessionID, system: [], messages: [] })
+  assert.deepEqual(jobs, ["distil"])
+})
+
+test("on Windows a batch file is given to cmd.exe, with every argument quoted", async (t) => {
+  const folder = mkdtempSync(join(tmpdir(), "elf bin "))
+  const [platform, env] = [process.platform, { ...process.env }]
+  t.after(() => (Object.assign(process.env, env), rmSync(folder, { recursive: true })))
+  writeFileSync(join(folder, "elf.cmd"), "")
+  writeFileSync(join(folder, "cmd"), '#!/bin/sh\nprintf %s "$6" > line\n', { mode: 0o755 })
+  Object.assign(process.env, { PATH: folder, ComSpec: join(folder, "cmd") })
+  Object.defineProperty(process, "platform", { value: "win32" })
+  const { default: onWindows } = await import(`data:text/javascript;base64,${btoa(`${source.toString("latin1")}\n`)}`)
+  Object.defineProperty(process, "platform", { value: platform })
+  const hooks = await onWindows.server({ client: {}, directory: folder }, { model: "a&b %PATH%" })
+  await hooks.config({})
+  await hooks.dispose()
+  const options = '"{""model"":""a&b %%cd:~,%PATH%%cd:~,%""}"'
+  assert.equal(
+    readFileSync(join(folder, "line"), "utf8"),
+    `""${folder}/elf.cmd" "serve" "--project" "${folder}" "--options" ${options}"`,
+  )
 })
