@@ -18,12 +18,13 @@ from elf.model.errors import ElfError
 from elf.model.progress import Progress, unreported
 from elf.model.settings import DEFAULT_MODEL
 from elf.recall import locations
-from elf.recall.locations import TEACHER
-from elf.recall.opening import open_model
+from elf.recall.locations import RERANKER, REVISIONS, STAND_IN
+from elf.recall.opening import open_model, open_reranker
 from elf.workspace.files import private_folder
 from elf.workspace.home import Home
 
-_FILES = ("config.json", "tokenizer.json", "model.safetensors")
+_STATIC_FILES = ("config.json", "tokenizer.json", "model.safetensors")
+_RERANKER_FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
 
 
 def download(home: Home, hub_id: str, progress: Progress, *, wait: bool = True) -> None:
@@ -50,7 +51,7 @@ def _install_or_stand_in(home: Home, hub_id: str, progress: Progress) -> None:
         if hub_id != DEFAULT_MODEL:
             raise
         try:
-            _install(home, TEACHER, progress)
+            _install(home, STAND_IN, progress)
         except ElfError as second:
             raise ElfError(f"{error} {second}") from second
 
@@ -58,26 +59,37 @@ def _install_or_stand_in(home: Home, hub_id: str, progress: Progress) -> None:
 def _install(home: Home, hub_id: str, progress: Progress) -> None:
     target = locations.download_folder(home, hub_id)
     with suppress(ElfError):
-        open_model(target)
-        return
+        if not locations.is_outdated(home, target):
+            (open_reranker if hub_id == RERANKER else open_model)(target)
+            return
     draft = home.models / ".draft"
     shutil.rmtree(draft, ignore_errors=True)  # what a killed process left
     try:
-        made = _fetch(hub_id, draft / "fetched", progress)
-        if hub_id == TEACHER:
-            from elf.recall.distillation import distil
-
-            made = draft / "built"
-            distil(draft / "fetched", made, progress)
-        from model2vec import StaticModel
-
-        StaticModel.from_pretrained(made, force_download=False)  # raises unless it is a model
-        shutil.rmtree(target, ignore_errors=True)
+        made = _finish(hub_id, _fetch(hub_id, draft / "fetched", progress))
+        locations.revision_file(made, hub_id).touch()
+        if target.exists():
+            target.rename(draft / "replaced")  # all or nothing, should Windows find it in use
         made.rename(target)
     except Exception as error:  # the hub, its HTTP client and the file formats share no base class
         raise ElfError(f"{hub_id} could not be fetched ({_reason(error)}).") from error
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+def _finish(hub_id: str, fetched: Path) -> Path:
+    """Return the folder to install, once the model in it is known to load."""
+    if hub_id == RERANKER:
+        open_reranker(fetched)  # which also embeds the everyday prompts, so that no prompt has to
+        return fetched
+    from model2vec import StaticModel
+
+    from elf.recall.stand_in import build_stand_in
+
+    made = fetched
+    if hub_id == STAND_IN:
+        build_stand_in(fetched, made := fetched.with_name("built"))
+    StaticModel.from_pretrained(made, force_download=False)
+    return made
 
 
 def _fetch(hub_id: str, folder: Path, progress: Progress) -> Path:
@@ -91,12 +103,16 @@ def _fetch(hub_id: str, folder: Path, progress: Progress) -> Path:
 
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)  # it warns of each retry
     constants.HF_HUB_DISABLE_TELEMETRY = True  # or it reports which coding agent is running
-    endpoint = os.environ.get("HF_ENDPOINT")
+    source: dict[str, Any] = {
+        "endpoint": os.environ.get("HF_ENDPOINT"),
+        "revision": REVISIONS.get(hub_id),
+    }
+    names = _RERANKER_FILES if hub_id == RERANKER else _STATIC_FILES
     # With no network this fails at once, where a download would retry for half a minute.
-    url = hf_hub_url(hub_id, _FILES[0], endpoint=endpoint)
+    url = hf_hub_url(hub_id, names[0], **source)
     get_hf_file_metadata(url, timeout=constants.HF_HUB_ETAG_TIMEOUT)
-    for name in _FILES:
-        hf_hub_download(hub_id, name, local_dir=folder, endpoint=endpoint, tqdm_class=Bar)
+    for name in names:
+        hf_hub_download(hub_id, name, local_dir=folder, tqdm_class=Bar, **source)
     shutil.rmtree(folder / ".cache", ignore_errors=True)
     return folder
 
@@ -109,12 +125,14 @@ def _reason(error: BaseException) -> str:
     return str(cause).strip().partition("\n")[0].rstrip(".") or type(cause).__name__
 
 
-def _main(data_folder: str, hub_id: str) -> None:
+def _main(data_folder: str, *hub_ids: str) -> None:
     """Download in the process that `start_download` starts. The attempt file gets any error."""
     if sys.platform != "win32":
         os.nice(10)
-    with suppress(ElfError, Timeout):
-        download(replace(Home.find(), data=Path(data_folder)), hub_id, unreported, wait=False)
+    home = replace(Home.find(), data=Path(data_folder))
+    for hub_id in hub_ids:
+        with suppress(ElfError, Timeout):
+            download(home, hub_id, unreported, wait=False)
 
 
 if __name__ == "__main__":

@@ -1,20 +1,22 @@
 """Keep one partition of a corpus embedded and loaded for searching."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from elf.recall.embedder import Embedder
 from elf.recall.matrix import Matrix, Rows
+from elf.recall.reranker import Reranker
 from elf.recall.vectors import Vectors
-from elf.store.corpus import Calibration, Corpus, Partition
+from elf.store.corpus import Calibration, Corpus, IndexedText, Partition
 
 # These bound time and memory in a large partition. Older documents are found by rarer terms.
 MOST_VECTORS = 20_000
 MOST_PER_TERM = 2_000
 _BATCH = 500
 _EMBEDDED_PER_SEARCH = 200
+_RERANKER_STEP = 2  # documents, for which the next prompt may have to wait
 
 
 class Index:
@@ -76,6 +78,25 @@ class Index:
         known = self._matrix.vector(row)
         return _stored_form(self.embedder, [text])[0].astype(np.float32) if known is None else known
 
+    def reranker_vectors(self, reranker: Reranker, documents: Mapping[int, IndexedText]) -> Vectors:
+        """Return the second stage's vectors for documents, and cache any that had to be made."""
+        known = self.corpus.vectors_of([*documents], reranker.key)
+        if made := _reranker_form(reranker, {r: d for r, d in documents.items() if r not in known}):
+            with self.corpus.database.if_writable():
+                self.corpus.put_vectors(reranker.key, made.items())
+        stored = b"".join(known.get(row) or made[row] for row in documents)
+        return np.frombuffer(stored, np.float16).reshape(len(documents), -1).astype(np.float32)
+
+    def embed_for_reranker(self) -> Iterator[None]:
+        """Cache the second stage's vectors for the newest documents, in short steps."""
+        self._sync()
+        if self.partition.size and self.embedder and (reranker := self.embedder.reranker):
+            rows = self.corpus.rows_without_vector(self.partition, reranker.key, self._too_old)
+            for start in range(0, len(rows), _RERANKER_STEP):
+                if documents := self.corpus.documents(rows[start : start + _RERANKER_STEP]):
+                    self.reranker_vectors(reranker, documents)
+                yield
+
     @property
     def _last_seen(self) -> int:
         return max(self._matrix.last_row, self._too_old)
@@ -96,6 +117,11 @@ class Index:
         self._too_old = self._newest = 0  # the rows between these get vectors
         self.partition = Partition()
         self.calibrations: dict[str, Calibration] = {}  # by method; the gate keeps them here
+
+
+def _reranker_form(reranker: Reranker, documents: Mapping[int, IndexedText]) -> dict[int, bytes]:
+    vectors = {row: reranker.embed(document.text) for row, document in documents.items()}
+    return {row: vector.astype(np.float16).tobytes() for row, vector in vectors.items()}
 
 
 def _stored_form(embedder: Embedder, texts: Sequence[str]) -> NDArray[np.float16]:

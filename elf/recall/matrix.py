@@ -13,7 +13,6 @@ class Matrix:
         self.rows: Rows = np.empty(0, np.int64)  # ascending
         self._alive = np.empty(0, bool)
         self._vectors: Vectors = np.empty((0, dimensions), np.float32)  # with room to spare
-        self._scanned: tuple[Vectors, Rows, Vectors] | None = None
 
     @property
     def last_row(self) -> int:
@@ -33,19 +32,14 @@ class Matrix:
         self._vectors[len(self.rows) :][: len(rows)] = vectors
         self.rows = np.append(self.rows, rows)
         self._alive = np.append(self._alive, np.ones(len(rows), bool))
-        self._scanned = None
 
     def keep_only(self, rows: list[int]) -> None:
         self._alive = np.isin(self.rows, rows)
-        self._scanned = None
 
     def vector(self, row: int) -> Vectors | None:
         place = int(self.rows.searchsorted(row))
         return self._vectors[place] if place < len(self.rows) and self.rows[place] == row else None
 
     def cosines(self, vector: Vectors) -> tuple[Rows, Vectors]:
-        """Return the rows and their cosines with `vector`. The last, costly, scan is cached."""
-        if self._scanned is None or self._scanned[0] is not vector:
-            found = self._vectors[: len(self.rows)] @ vector
-            self._scanned = vector, self.rows[self._alive], found[self._alive]
-        return self._scanned[1], self._scanned[2].copy()
+        """Return the rows, and their cosines with `vector`."""
+        return self.rows[self._alive], (self._vectors[: len(self.rows)] @ vector)[self._alive]

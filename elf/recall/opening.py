@@ -1,4 +1,4 @@
-"""Build an `Embedder` or a `Recall`. numpy is imported only then, which spares tool events."""
+"""Build the models or a `Recall`. numpy is imported only then, which spares tool events."""
 
 from functools import lru_cache
 from pathlib import Path
@@ -9,6 +9,7 @@ from elf.model.errors import ElfError
 if TYPE_CHECKING:
     from elf.recall.embedder import Embedder
     from elf.recall.ranking import Recall
+    from elf.recall.reranker import Reranker
     from elf.store.corpus import Corpus
 
 
@@ -20,17 +21,42 @@ def open_recall(corpus: "Corpus", embedder: "Embedder | None", partition: str = 
     return Recall([Index(corpus, embedder, partition)], embedder)
 
 
-def open_model(folder: Path) -> "Embedder":
+def open_model(folder: Path, reranker_folder: Path | None = None) -> "Embedder":
+    """Load a static model. The second stage is loaded when a search first needs it."""
     try:
-        return _open(folder, tuple(file.lstat().st_mtime_ns for file in folder.iterdir()))
+        return _open_model(folder, reranker_folder, _stamps(folder), _stamps(reranker_folder))
     except Exception as error:  # tokenizers raises nothing more specific
         raise ElfError(f"{folder} is not a usable model2vec model ({error}).") from error
 
 
+def open_reranker(folder: Path) -> "Reranker":
+    try:
+        return _open_reranker(folder, _stamps(folder))
+    except Exception as error:  # nor does onnxruntime, which may also fail to import
+        cause = str(error).strip().partition("\n")[0]
+        raise ElfError(f"The second stage in {folder} cannot be loaded ({cause}).") from error
+
+
 @lru_cache(maxsize=1)
-def _open(folder: Path, _stamps: tuple[int, ...]) -> "Embedder":
+def _open_model(folder: Path, reranker_folder: Path | None, *_stamps: object) -> "Embedder":
     from elf.recall.embedder import Embedder
     from elf.recall.static_model import StaticEncoder
 
     encoder = StaticEncoder(folder)
-    return Embedder(encoder, vocabulary=encoder)
+    # The second stage reads English only, and would undo the choice of a multilingual model.
+    if reranker_folder is None or encoder.is_multilingual:
+        return Embedder(encoder, encoder)
+    return Embedder(encoder, encoder, lambda: open_reranker(reranker_folder))
+
+
+@lru_cache(maxsize=1)
+def _open_reranker(folder: Path, _stamps: object) -> "Reranker":
+    from elf.recall.reranker import Reranker
+
+    return Reranker(folder)
+
+
+def _stamps(folder: Path | None) -> tuple[int, ...]:
+    """Return what changes when a model is replaced. Vectors that are cached beside it do not."""
+    files = folder.iterdir() if folder else ()
+    return tuple(sorted(file.lstat().st_mtime_ns for file in files if file.suffix != ".npy"))

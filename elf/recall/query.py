@@ -13,12 +13,15 @@ from elf.recall.embedder import Embedder
 from elf.recall.everyday import everyday_keys
 from elf.recall.index import Index
 from elf.recall.matrix import Rows
+from elf.recall.reranker import Pieces, Reranker
 from elf.recall.vectors import Vectors
 from elf.store.stop_words import STOP_CHARACTERS
 from elf.store.terms import Term, terms
 
 LONGEST_QUERY = 8_000  # characters: half from the start, and half from the end
 MOST_TERMS = 160
+_SECOND_STAGE_SHARE = 0.25
+_READABLE = 0.8  # the share of a prompt that must be in Latin script for the second stage
 
 _KIND_WEIGHTS = {"word": 1, "pair": 1, "name": 0.6, "part": 0.7}  # a name is counted twice
 _IDENTIFIER_WEIGHT = 0.55  # for one that few documents have, however long the prompt
@@ -35,10 +38,13 @@ class Query:
     weights: Vectors  # what finding each term adds to a document's score
     postings: dict[Index, list[Rows]]  # the documents that have each term
     vector: Vectors | None = None
-    term_vectors: Vectors | None = None
+    readable: float = 0  # the share of the text that the static model can read
+    second_stage: tuple[Reranker, Pieces] | None = None
 
 
-def read_query(text: str, indexes: Sequence[Index], embedder: Embedder | None) -> Query:
+def read_query(
+    text: str, indexes: Sequence[Index], embedder: Embedder | None, *, rerank: bool = True
+) -> Query:
     text = encodable(_ends(text))
     found = _distinct(terms(text)) if indexes else []  # without documents, none has a weight
     postings = {index: [index.rows_with(term.key) for term in found] for index in indexes}
@@ -49,13 +55,13 @@ def read_query(text: str, indexes: Sequence[Index], embedder: Embedder | None) -
         return Query(found, weights, postings)
     words, vector = [term.word for term in found], embedder.embed([text])[0]
     rarities = embedder.rarities(words) or [*map(_guess_rarity, found)]
-    # Terms give half of the evidence, and all of it for text that the model cannot read.
-    share = 1 - float(np.linalg.norm(vector)) / 2
+    readable = float(np.linalg.norm(vector))
+    reranker = embedder.reranker if rerank and indexes and readable >= _READABLE else None
+    # The better the model reads the text, the less its terms count.
+    share = _SECOND_STAGE_SHARE if reranker else 1 - readable / 2
     weights = _weigh(found, rarities, counts, size, share)
-    # CVE-2023-1234 is very like CVE-2024-1234, and no use to someone who asked about the latter.
-    vectors = zip(found, embedder.word_vectors(words), strict=True)
-    loose = [each * (not _is_code(term)) for term, each in vectors]
-    return Query(found, weights, postings, vector, np.array(loose) if loose else None)
+    second_stage = (reranker, reranker.read(text)) if reranker else None
+    return Query(found, weights, postings, vector, readable, second_stage)
 
 
 def _ends(text: str) -> str:

@@ -11,7 +11,7 @@ from elf.recall.index import Index
 from elf.recall.query import Query, read_query
 from elf.recall.scoring import score
 
-CANDIDATES = 10
+SHORTLIST = 20
 NEAR_THE_BEST = 0.8  # a runner-up needs this share of the best score
 _NEAR_MISSES = 5
 
@@ -27,26 +27,28 @@ class Recall:
         """Return a search over the indexes of both, which must share an embedder."""
         return Recall([*self.indexes, *other.indexes], self._embedder)
 
-    def search(self, query: str, limit: int, hidden: Set[str] = frozenset()) -> list[Hit]:
-        """Return the best matches, with no threshold."""
-        return list(self._rank(self._read(query), limit, hidden))[: max(limit, 0)]
+    def search(
+        self, text: str, limit: int, hidden: Set[str] = frozenset(), *, related: bool = False
+    ) -> list[Hit]:
+        """Return the best matches: however weak, or else only those that seem `related`."""
+        query = self._read(text)
+        hits = list(self._rank(query, limit, hidden))[: max(limit, 0)]
+        needed = gate.relatedness(query)
+        return [hit for hit in hits if hit.score >= needed or not related]
 
     def recall(self, prompt: str, settings: Settings, hidden: Set[str] = frozenset()) -> Recalled:
         """Return the matches that are good enough to inject unasked."""
         if _is_shorter(prompt, settings.min_query_chars):
             return Recalled()
-        query = self._read(prompt)
+        fixed = settings.threshold  # a score of the first stage
+        query = self._read(prompt, rerank=settings.rerank and fixed is None)
         ranked = self._rank(query, settings.limit, hidden)
         if not ranked:
             return Recalled()
-        scores: dict[Index, list[float]] = {}
-        for hit, index in ranked.items():
-            scores.setdefault(index, []).append(hit.score)
         # Each index has its own threshold, so many private learnings never silence the team's.
-        fixed = settings.threshold
         needed = {
-            index: gate.threshold(index, query, best) if fixed is None else fixed
-            for index, best in scores.items()
+            index: gate.threshold(index, query) if fixed is None else fixed
+            for index in query.postings
         }
         passed = [hit for hit, index in ranked.items() if hit.score >= needed[index]]
         hits = [hit for hit in passed if hit.score >= NEAR_THE_BEST * passed[0].score]
@@ -61,16 +63,15 @@ class Recall:
             index.refresh()
             gate.prepare(index)
 
-    def _read(self, text: str) -> Query:
+    def _read(self, text: str, *, rerank: bool = True) -> Query:
         for index in self.indexes:
             index.refresh()
-        return read_query(
-            text, [each for each in self.indexes if each.partition.size], self._embedder
-        )
+        filled = [index for index in self.indexes if index.partition.size]
+        return read_query(text, filled, self._embedder, rerank=rerank)
 
     def _rank(self, query: Query, limit: int, hidden: Set[str]) -> dict[Hit, Index]:
         """Return the hits, best first. In a tie the project's, whose ids have no prefix, win."""
-        indexes, count = query.postings, max(limit, CANDIDATES)
+        indexes, count = query.postings, max(limit, SHORTLIST)
         found = {hit: index for index in indexes for hit in score(index, query, count, hidden)}
         ranked = sorted(found, key=lambda hit: (-hit.score, ":" in hit.id))
         return {hit: found[hit] for hit in ranked}

@@ -3,7 +3,6 @@
 import json
 import math
 from collections.abc import Sequence
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +33,6 @@ class StaticEncoder:
         unknown = getattr(self._tokenizer.model, "unk_token", None) or "[UNK]"
         self._unknown = self._tokenizer.token_to_id(unknown)
         self._commonest = self._tokenizer.token_to_id("the") or 0
-        self._tokens = lru_cache(256)(self._tokenize)  # most texts are asked about twice
         self.is_multilingual = self._size > _ENGLISH_VOCABULARY
 
     def encode(self, texts: Sequence[str]) -> Vectors:
@@ -44,9 +42,6 @@ class StaticEncoder:
             self._rows(self._tokens(text)).sum(axis=0, out=sums[number])
         return unit(sums)
 
-    def token_vectors(self, texts: Sequence[str]) -> Vectors:
-        return unit(self._rows(sorted({token for text in texts for token in self._tokens(text)})))
-
     def rarity(self, word: str) -> float:
         # A BERT vocabulary lists whole words by frequency, and spells rarer ones in pieces.
         if len(pieces := self._tokens(word)) != 1:
@@ -54,7 +49,7 @@ class StaticEncoder:
         rank = max(pieces[0] - self._commonest, 0)
         return math.log(rank + 2) / math.log(self._size - self._commonest + 1)
 
-    def _tokenize(self, text: str) -> list[int]:
+    def _tokens(self, text: str) -> list[int]:
         ids = self._tokenizer.encode(text[:LONGEST_INPUT], add_special_tokens=False).ids
         return [token for token in ids if token != self._unknown][:MOST_TOKENS]
 
@@ -74,7 +69,12 @@ def _load(folder: Path) -> tuple[Tokenizer, dict[str, NDArray[Any]]]:
     from model2vec import StaticModel  # it knows other layouts too
 
     model = StaticModel.from_pretrained(folder, force_download=False)
-    return model.tokenizer, {"embeddings": model.embedding}
+    tensors = {
+        "embeddings": model.embedding,
+        "weights": model.weights,
+        "mapping": model.token_mapping,
+    }
+    return model.tokenizer, {name: each for name, each in tensors.items() if each is not None}
 
 
 def _map_tensors(file: Path) -> dict[str, NDArray[Any]]:

@@ -11,3 +11,9 @@ def unit(vectors: Vectors) -> Vectors:
     lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors))[..., None]
     scaled: Vectors = vectors / np.maximum(lengths, 1e-12)
     return scaled
+
+
+def mean_of_highest(values: Vectors, count: int) -> Vectors:
+    """Return the mean of the `count` highest values in each row."""
+    means: Vectors = np.partition(values, -count)[..., -count:].mean(axis=-1)
+    return means

@@ -8,7 +8,9 @@ from elf.learning.learner import Learner
 from elf.recall.models import load_model
 from elf.recall.opening import open_recall
 from elf.runtime.recorder import Recorder
+from elf.runtime.rule_search import index_rules
 from elf.runtime.snapshot import Snapshot
+from elf.store.corpus import Corpus
 
 if TYPE_CHECKING:
     from elf.recall.embedder import Embedder
@@ -39,6 +41,12 @@ class Indexes:
         private = self._recorder.read(self._fresh_private, failures)
         return self._team.including(private) if private else self._team
 
+    def rules(self, now: Snapshot) -> "Recall":
+        """Return a ranker over the entries in force that are not memories."""
+        corpus = Corpus(self._catalog.cache, "rules")
+        index_rules(corpus, now.rulebook)
+        return open_recall(corpus, load_model(self._catalog.workspace.home, now.settings))
+
     def prepare(self, now: Snapshot) -> Iterator[None]:
         """Load, embed and calibrate in small steps, so that no prompt has to."""
         recall = self.recall(now, failures=True)
@@ -48,6 +56,9 @@ class Indexes:
                 while index.catch_up(_EMBED_STEP):
                     yield
             recall.prepare()
+            # Minutes of work in a large store, so only where there are quiet moments.
+            for index in recall.indexes if now.client.resident else ():
+                yield from index.embed_for_reranker()
 
     def _fresh_private(self, failures: bool) -> "Recall":
         self._private = self._private or self._learner.recall(self._embedder)

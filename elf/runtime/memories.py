@@ -15,6 +15,7 @@ from elf.runtime.context import item_of
 from elf.runtime.indexes import Indexes
 from elf.runtime.notices import Notices
 from elf.runtime.recorder import Recorder
+from elf.runtime.rule_search import rule_item, rules_in_force
 from elf.runtime.snapshot import Snapshot
 from elf.workspace.paths import project_path
 
@@ -78,9 +79,15 @@ class Memories:
         return [replace(item, reason="it names the error") for item in items]
 
     def search(
-        self, query: str, limit: int, now: Snapshot, source: SearchSource = "ltm"
+        self,
+        query: str,
+        limit: int,
+        now: Snapshot,
+        source: SearchSource = "ltm",
+        *,
+        related: bool = False,
     ) -> list[Item]:
-        """Return the best matches, with no threshold. Memories come before observations."""
+        """Return the best matches, however weak unless `related`. Observations come last."""
         items: list[Item] = []
         if source != "observation":
             self._refresh(now)
@@ -89,12 +96,13 @@ class Memories:
                 self._refresh(now)
             hits = self._verified(
                 lambda: self._indexes.recall(now, failures=True).search(
-                    query, limit, self._hidden(now)
+                    query, limit, self._hidden(now), related=related
                 ),
                 lambda hits: (hit.id for hit in hits),
                 now,
             )
-            items = self._ranked(hits)
+            items = [*self._ranked(hits), *self._rules(query, limit, now)]
+            items = sorted(items, key=lambda item: -(item.score or 0))[: max(limit, 0)]
         if source == "ltm":
             return items
         observations = self._learner.search_observations(query, limit)
@@ -115,6 +123,16 @@ class Memories:
         """Check every memory file in steps: in a large store, an event has no time to."""
         self._catalog.cache.reopen_if_replaced()
         yield from self._team.watch.scan(now.compiled)
+
+    def _rules(self, query: str, limit: int, now: Snapshot) -> list[Item]:
+        """Search the other entries. Every project has dozens, so only related ones count."""
+        entries, recall = rules_in_force(now.rulebook), self._indexes.rules(now)
+        hits = recall.search(query, limit, now.muted, related=True)
+        return [
+            replace(rule_item(entries[hit.id]), score=hit.score, match=hit.match)
+            for hit in hits
+            if hit.id in entries
+        ]
 
     def _refresh(self, now: Snapshot, *, hurried: bool = False) -> None:
         self._catalog.cache.reopen_if_replaced()

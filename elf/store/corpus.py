@@ -1,7 +1,7 @@
 """Searchable documents: their text, an FTS4 index of their terms, and a vector for each model.
 
-A document that changes gets a new row, and rows are never used again. Vectors are stored in the
-order of their rows. So a reader that remembers the last row it saw can fetch just what is new.
+A document that changes gets a new row, and rows are never used again. A static model's vectors are
+stored in the order of their rows, so a reader that remembers its last row can fetch what is new.
 """
 
 import json
@@ -127,6 +127,10 @@ class Corpus:
         sql = f"SELECT row, id, text FROM $_documents WHERE row IN {LISTED}"
         return {row: IndexedText(id, text) for row, id, text in self._read(sql, json.dumps(rows))}
 
+    def texts(self) -> dict[str, str]:
+        """Return every document's text by its id. For a small corpus."""
+        return dict(self._read("SELECT id, text FROM $_documents")) if self._exists() else {}
+
     def newest_rows(self, part: Partition, limit: int) -> list[int]:
         return self._rows("SELECT row FROM $_documents WHERE shelf = ?", part.number, limit)
 
@@ -154,6 +158,20 @@ class Corpus:
             WHERE shelf = ? AND model = ? AND row > ? ORDER BY row LIMIT ?""",
             *(part.number, model, after, limit),
         )
+
+    def vectors_of(self, rows: Sequence[int], model: str) -> dict[int, bytes]:
+        sql = f"SELECT row, vector FROM $_vectors WHERE model = ? AND row IN {LISTED}"
+        return dict(self._read(sql, model, json.dumps(rows)))
+
+    def rows_without_vector(self, part: Partition, model: str, after: int) -> list[int]:
+        """Return the rows, newest first, that lack a vector of a model that embeds in any order."""
+        found = self._read(
+            """SELECT row FROM $_documents AS document WHERE shelf = ? AND row > ? AND NOT EXISTS
+                (SELECT 1 FROM $_vectors WHERE row = document.row AND model = ?)
+            ORDER BY row DESC""",
+            *(part.number, after, model),
+        )
+        return [row for (row,) in found]
 
     def unembedded(
         self, part: Partition, model: str, after: int, limit: int

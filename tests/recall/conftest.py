@@ -2,10 +2,13 @@ from itertools import count
 
 import pytest
 
+from elf.model.settings import Settings
 from elf.recall.index import Index
+from elf.recall.models import load_model
 from elf.recall.opening import open_model
 from elf.store.corpus import Corpus, IndexedText
 from elf.store.database import Database
+from elf.workspace.home import Home
 
 
 @pytest.fixture
@@ -13,10 +16,18 @@ def embedder(model):
     return open_model(model)
 
 
-@pytest.fixture(params=["model", "keywords"])
+@pytest.fixture
+def two_stages(model):
+    """The static model, with the second stage that lies beside it."""
+    embedder = load_model(Home.find(), Settings(model=str(model)))
+    assert embedder.reranker, "Run scripts/test, which fetches it."
+    return embedder
+
+
+@pytest.fixture(params=["two_stages", "embedder", "keywords"])
 def either(request):
-    """Run the test with the real model, and again with none."""
-    return request.getfixturevalue("embedder") if request.param == "model" else None
+    """Run the test with both real models, with the static one alone, and with none."""
+    return None if request.param == "keywords" else request.getfixturevalue(request.param)
 
 
 @pytest.fixture

@@ -47,10 +47,10 @@ def test_another_processs_writes_are_seen_without_a_reload(
     other = elsewhere(index)
     other.put([PETS])
     assert best(index, BY_MEANING) == "pets"
-    other.put([IndexedText("pets", "Bring an umbrella.")])
+    other.put([IndexedText("pets", "Kafka is down.")])
     assert best(index, BY_MEANING) != "pets"
     other.remove(["pets"])
-    assert best(index, "umbrella") != "pets"
+    assert best(index, "kafka") != "pets"
     assert len(fetched) == 2
 
 
@@ -80,10 +80,10 @@ def test_catching_up_goes_in_steps_and_is_kept(index_of, embedder, elsewhere):
     assert Index(elsewhere(index), embedder).catch_up() == 0
 
 
-def test_a_locked_database_is_still_searched(index_of, embedder, elsewhere):
-    index = index_of(TEXTS, embedder)
+def test_a_locked_database_is_still_searched(index_of, either, elsewhere):
+    index = index_of(TEXTS, either)
     with elsewhere(index).database.transaction():
-        recalled = Recall([index], embedder).recall("what's UPS error 120202", Settings())
+        recalled = Recall([index], either).recall("what's UPS error 120202", Settings())
     assert recalled.hits[0].id == "ups-addr"
 
 
@@ -95,26 +95,26 @@ def test_documents_too_old_for_a_vector_are_found_by_their_words(index_of, embed
     assert best(index, "dogs and cats") == "pets"
 
 
-def test_a_heap_of_learnings_does_not_raise_the_bar_for_the_teams_memories(index_of, either):
+def test_a_heap_of_learnings_does_not_raise_the_bar_for_the_teams_memories(index_of):
     heap = {f"private:{n}": prompt for n, prompt in enumerate(everyday_prompts())}
-    recall = Recall([index_of({"pets": PETS.text}, either), index_of(heap, either)], either)
+    recall = Recall([index_of({"pets": PETS.text}, None), index_of(heap, None)], None)
     assert recall.recall("flatten the nested array", Settings()).threshold > 0.75
     recalled = recall.recall("can we bring dogs or cats to the office", Settings())
     assert [hit.id for hit in recalled.hits] == ["pets"]
     assert recalled.threshold == pytest.approx(gate.LOWEST_THRESHOLD, abs=0.1)
 
 
-def test_calibration_is_shared_and_outlasts_an_edit(index_of, either, elsewhere, monkeypatch):
+def test_calibration_is_shared_and_outlasts_an_edit(index_of, embedder, elsewhere, monkeypatch):
     calibrated, calibrate = [], gate._calibrate
     monkeypatch.setattr(gate, "_calibrate", lambda index: calibrated.append(1) or calibrate(index))
 
     def threshold(index):
-        return Recall([index], either).recall("what's UPS error 120202", Settings()).threshold
+        return Recall([index], embedder).recall("what's UPS error 120202", Settings()).threshold
 
-    index = index_of(TEXTS, either)
+    index = index_of(TEXTS, embedder)
     first = threshold(index)
     index.corpus.put([PETS])
-    assert threshold(Index(elsewhere(index), either)) == pytest.approx(first, abs=0.01)
+    assert threshold(Index(elsewhere(index), embedder)) == pytest.approx(first, abs=0.01)
     assert len(calibrated) == 1
     index.corpus.put(IndexedText(f"again-{id}", text[::-1]) for id, text in TEXTS.items())
     threshold(index)

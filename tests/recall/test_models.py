@@ -1,9 +1,9 @@
 """Fetching models from a hub on the loopback interface."""
 
 import hashlib
-import json
-import math
 import os
+import re
+import shutil
 import socket
 import threading
 import time
@@ -17,17 +17,15 @@ from tokenizers.implementations import BertWordPieceTokenizer
 
 from elf.model.errors import ElfError
 from elf.model.settings import DEFAULT_MODEL, Settings
-from elf.recall import distillation, locations
-from elf.recall.bert import Bert
-from elf.recall.locations import TEACHER
+from elf.recall import locations, models
+from elf.recall.locations import RERANKER, REVISIONS, STAND_IN
 from elf.recall.models import load_model, model_status, pull_model, start_download
-from elf.recall.prose import programming_sentences
 from elf.workspace.home import Home
 
 pytestmark = pytest.mark.slow
 
 WORDS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", ".", "a", "the", "file", "is", "open", "value", "not"]
-WIDTH, HEADS = 8, 2
+WIDTH = 8
 
 
 class Hub(ThreadingHTTPServer):
@@ -43,10 +41,13 @@ class Hub(ThreadingHTTPServer):
         StaticModel(table, small_tokenizer()._tokenizer).save_pretrained(self.folder / hub_id)
         return self.folder / hub_id
 
+    def add_reranker(self, model):
+        shutil.copytree(model.with_name(RERANKER.replace("/", "--")), self.folder / RERANKER)
+
 
 class HubRequest(BaseHTTPRequestHandler):
     def do_HEAD(self):
-        file = self.server.folder / self.path[1:].replace("/resolve/main", "")
+        file = self.server.folder / re.sub(r"/resolve/\w+", "", self.path[1:])
         data = file.read_bytes() if file.is_file() else b""
         self.send_response(200 if data else 403)
         self.send_header("Content-Length", str(len(data)))
@@ -56,7 +57,7 @@ class HubRequest(BaseHTTPRequestHandler):
         return data
 
     def do_GET(self):
-        if self.path.endswith(".safetensors"):
+        if self.path.endswith((".safetensors", ".onnx")):
             self.server.downloads.append(self.path)
             self.server.open.wait(60)
         self.wfile.write(self.do_HEAD())
@@ -69,25 +70,12 @@ def small_tokenizer():
     return BertWordPieceTokenizer({word: number for number, word in enumerate(WORDS)})
 
 
-def write_teacher(folder):
-    """A BERT of one layer, with random weights."""
-    layer = "encoder.layer.0"
-    square = ["attention.self.query", "attention.self.key", "attention.self.value"]
-    square += ["attention.output.dense", "intermediate.dense", "output.dense"]
-    shapes = {f"{layer}.{name}.weight": (WIDTH, WIDTH) for name in square}
-    shapes |= {f"{layer}.{name}.bias": (WIDTH,) for name in square}
-    for name in ("embeddings", f"{layer}.attention.output", f"{layer}.output"):
-        shapes |= {f"{name}.LayerNorm.weight": (WIDTH,), f"{name}.LayerNorm.bias": (WIDTH,)}
-    for name, count in (("word", len(WORDS)), ("position", 512), ("token_type", 2)):
-        shapes[f"embeddings.{name}_embeddings.weight"] = (count, WIDTH)
-    random = np.random.default_rng(0)
-    weights = {name: random.normal(size=shape).astype("float32") for name, shape in shapes.items()}
+def write_bert(folder):
     folder.mkdir(parents=True)
-    save_file(weights, folder / "model.safetensors")
-    config = {"num_hidden_layers": 1, "num_attention_heads": HEADS, "layer_norm_eps": 1e-12}
-    (folder / "config.json").write_text(json.dumps(config))
+    table = np.random.default_rng(0).normal(size=(len(WORDS), WIDTH)).astype("float32")
+    save_file({"embeddings.word_embeddings.weight": table}, folder / "model.safetensors")
+    (folder / "config.json").write_text("{}")
     small_tokenizer().save(str(folder / "tokenizer.json"))
-    return weights
 
 
 def wait_for(condition):
@@ -134,17 +122,16 @@ def test_pull_reports_progress_and_prints_nothing(hub, place, capfd):
     assert capfd.readouterr() == ("", "")
 
 
-@pytest.mark.parametrize("sentences", [["The file is not open.", "Return the value."], []])
-def test_a_stand_in_is_built_until_the_default_can_be_reached(hub, place, monkeypatch, sentences):
-    monkeypatch.setattr(distillation, "programming_sentences", lambda: sentences)
-    write_teacher(hub.folder / TEACHER)
+def test_a_stand_in_is_built_until_the_default_can_be_reached(hub, place):
+    write_bert(hub.folder / STAND_IN)
     status = pull_model(place, Settings())
     assert status.state == "stand-in"
     assert DEFAULT_MODEL in status.note
-    assert TEACHER in status.note
+    assert STAND_IN in status.note
     vector = load_model(place, Settings()).encoder.encode(["open the file"])
     assert np.linalg.norm(vector) == pytest.approx(1)
     assert pull_model(place, Settings()) == status
+    assert REVISIONS[STAND_IN] in hub.downloads[0]
     assert not start_download(place, Settings())
     assert len(hub.downloads) == 1
     hub.add_static(DEFAULT_MODEL)
@@ -170,7 +157,7 @@ def test_with_no_network_pull_gives_up_without_retrying(hub, place, monkeypatch)
 
 
 def test_a_chosen_model_gets_no_stand_in(hub, place):
-    write_teacher(hub.folder / TEACHER)
+    write_bert(hub.folder / STAND_IN)
     with pytest.raises(ElfError, match="acme/model could not be fetched"):
         pull_model(place, Settings(model="acme/model"))
     assert hub.downloads == []
@@ -241,35 +228,52 @@ def test_the_background_download_waits_after_a_failure(hub, place):
     wait_for(lambda: load_model(place, Settings()))
 
 
-def test_the_forward_pass_agrees_with_a_plain_one(tmp_path):
-    weights = write_teacher(tmp_path / "teacher")
-
-    def linear(state, name):
-        name = f"encoder.layer.0.{name}"
-        return state @ weights[f"{name}.weight"].T + weights[f"{name}.bias"]
-
-    def normalise(state, name):
-        standard = (state - state.mean(1, keepdims=True)) / state.std(1, keepdims=True)
-        return standard * weights[f"{name}.LayerNorm.weight"] + weights[f"{name}.LayerNorm.bias"]
-
-    def plainly(tokens):
-        rows = {"word": tokens, "position": range(len(tokens)), "token_type": [0]}
-        parts = (weights[f"embeddings.{name}_embeddings.weight"][rows[name]] for name in rows)
-        state, heads = normalise(sum(parts).astype(float), "embeddings"), []
-        projected = (linear(state, f"attention.self.{name}") for name in ("query", "key", "value"))
-        for query, key, value in zip(*(np.hsplit(each, HEADS) for each in projected), strict=True):
-            attention = np.exp(query @ key.T / math.sqrt(WIDTH / HEADS))
-            heads.append(attention / attention.sum(1, keepdims=True) @ value)
-        state += linear(np.hstack(heads), "attention.output.dense")
-        state = normalise(state, "encoder.layer.0.attention.output")
-        inner = linear(state, "intermediate.dense")
-        state += linear(inner * (1 + np.vectorize(math.erf)(inner / 2**0.5)) / 2, "output.dense")
-        return normalise(state, "encoder.layer.0.output").mean(0)
-
-    batch = np.array([[2, 6, 7, 9, 3], [2, 11, 5, 10, 3]])
-    found = Bert(tmp_path / "teacher").encode(batch)
-    np.testing.assert_allclose(found, [plainly(tokens) for tokens in batch], atol=2e-3)
+def test_an_older_stand_in_works_until_the_one_that_every_teammate_has_replaces_it(
+    hub, place, tmp_path, monkeypatch
+):
+    write_bert(hub.folder / STAND_IN)
+    folder = locations.download_folder(place, STAND_IN)
+    shutil.copytree(hub.add_static("trained/here"), folder)
+    assert load_model(place, Settings())
+    assert DEFAULT_MODEL in models.missing_models(place, Settings())
+    assert pull_model(place, Settings()).path == folder
+    assert DEFAULT_MODEL not in models.missing_models(place, Settings())
+    monkeypatch.setenv("ELF_HOME", str(tmp_path / "teammate"))
+    theirs = pull_model(Home.find(), Settings()).path / "model.safetensors"
+    assert theirs != folder / theirs.name
+    assert theirs.read_bytes() == (folder / theirs.name).read_bytes()
 
 
-def test_the_standard_library_has_enough_prose_to_teach_with():
-    assert len(programming_sentences()) > distillation.TAUGHT_SENTENCES
+def test_the_second_stage_is_fetched_with_the_model_at_its_revision(model, hub, place, monkeypatch):
+    monkeypatch.setattr("elf.recall.reranker.everyday_prompts", lambda: ["a", "b c", "d e f"])
+    hub.add_static(DEFAULT_MODEL)
+    lacking = pull_model(place, Settings())
+    assert (lacking.state, lacking.lacks_reranker) == ("ready", True)
+    assert "HTTP 403" in lacking.note
+    hub.add_reranker(model)
+    status = pull_model(place, Settings())
+    assert (status.reranker.parent, status.lacks_reranker) == (place.models, False)
+    assert REVISIONS[RERANKER] in hub.downloads[-1]
+    assert models.missing_models(place, Settings()) == []
+
+    (status.reranker / "tokenizer.json").write_text("{")
+    assert load_model(place, Settings()).reranker is None
+    assert "cannot be loaded" in model_status(place, Settings()).note
+    assert pull_model(place, Settings()) == status
+
+
+@pytest.mark.parametrize(
+    ("settings", "reason"),
+    [({"rerank": False}, "`rerank`"), ({"threshold": 0.7}, "`threshold`"), ({}, "onnxruntime")],
+)
+def test_a_second_stage_that_would_not_be_used_is_not_fetched(
+    hub, place, monkeypatch, settings, reason
+):
+    if not settings:
+        monkeypatch.setattr(models, "find_spec", lambda name: None)
+    hub.add_static(DEFAULT_MODEL)
+    status = pull_model(place, Settings(**settings))
+    assert reason in status.note
+    assert not status.lacks_reranker
+    assert not locations.attempt_file(place, RERANKER).exists()
+    assert not start_download(place, Settings(**settings))

@@ -127,6 +127,15 @@ def test_a_runner_up_far_behind_the_best_is_left_out_though_it_passes_the_thresh
     assert recalled.passed_over[0].score > recalled.threshold
 
 
+def test_bm25_puts_first_the_memory_that_is_about_the_term(index_of):
+    passing = "Billing, search, mail, exports, audit and Kafka all have dashboards and runbooks."
+    about = "Kafka is ours, so ask us before you add a Kafka topic."
+    for texts in ({"passing": passing, "about": about}, {"about": about, "passing": passing}):
+        best, second = Recall([index_of({**MEMORIES, **texts}, None)], None).search("kafka", 2)
+        assert best.id == "about"
+        assert best.score > second.score + 0.1
+
+
 def test_any_encoder_will_do(index_of, model):
     embedder = Embedder(StaticModel.from_pretrained(model, normalize=True, force_download=False))
     recall = Recall([index_of(MEMORIES, embedder)], embedder)

@@ -10,16 +10,16 @@ from elf.workspace.project import Workspace
 @click.group()
 @project_option
 def command() -> None:
-    """Manage the embedding model that recall uses."""
+    """Manage the embedding models that recall uses."""
 
 
 @command.command()
 @json_option
 @pass_workspace
 def pull(workspace: Workspace, as_json: bool) -> None:
-    """Download the model, unless it is already here.
+    """Download the model and recall's second stage, unless they are already here.
 
-    The `model` setting names it. If the default is out of reach, a stand-in is built from
+    The `model` setting names the first. If the default is out of reach, a stand-in is built from
     all-MiniLM-L6-v2.
 
     \b
@@ -27,11 +27,13 @@ def pull(workspace: Workspace, as_json: bool) -> None:
       ELF_MODEL=minishlab/potion-retrieval-32M elf model pull
     """
     configuration, _problems = resolve(workspace, None, None)
-    with progress_bar("Fetching the model") as progress:
+    with progress_bar("Fetching the models") as progress:
         status = pull_model(workspace.home, configuration.settings, progress)
     if as_json:
         print_json(status)
         return
     say(status.note)
     if status.path:
-        say(f"It is in {status.path}")
+        say(f"The model is in {status.path}")
+    if status.reranker:
+        say(f"The second stage is in {status.reranker}")

@@ -19,18 +19,21 @@ from elf.workspace.project import Workspace
     type=click.Choice(get_args(SearchSource)),
     default="ltm",
     show_default=True,
-    help="Lasting memories and learnings (ltm), recorded activity, or both.",
+    help="Entries and learnings (ltm), recorded activity, or both.",
 )
 @json_option
 @pass_workspace
 def command(
     workspace: Workspace, query: tuple[str, ...], limit: int, source: SearchSource, as_json: bool
 ) -> None:
-    """Find memories, best first, however weak the match.
+    """Find memories, rules, heuristics and guards, best first.
+
+    A memory is listed however weak the match.
 
     \b
-    Example:
+    Examples:
       elf search "UPS 120202"
+      elf search "git push --force"
     """
     with Previewer(workspace) as previewer, progress_bar("Compiling") as progress:
         items = previewer.search(" ".join(query), limit, source, progress)

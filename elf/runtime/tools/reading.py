@@ -24,7 +24,7 @@ def search(args: ToolArguments, now: Snapshot, memories: Memories, renderer: Ren
     source: SearchSource = args.choice("source", get_args(SearchSource), "both")
     limit = args.limit(_SEARCH_LIMIT)
     wanted = HIGHEST_LIMIT if "scope" in args else limit
-    found = memories.search(args.text("query"), wanted, now, source)
+    found = memories.search(args.text("query"), wanted, now, source, related=True)
     return _results(_in_scope(found, args)[:limit], now, renderer)
 
 
