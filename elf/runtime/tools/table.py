@@ -7,7 +7,7 @@ from elf.model.errors import ElfError
 from elf.model.events import AgentTool
 from elf.runtime.parts import Parts
 from elf.runtime.snapshot import Snapshot
-from elf.runtime.tools import adding, drafting, reading
+from elf.runtime.tools import adding, drafting, enforcing, reading
 from elf.runtime.tools.arguments import ToolArguments, one_of
 from elf.store.database import StoreDamagedError
 
@@ -31,6 +31,9 @@ MODES: dict[str, Run] = {
     "add-guard": _adding(Kind.GUARD),
     "add-rewrite": _adding(Kind.REWRITE),
     "draft": lambda p, args, now: drafting.draft(args, p.catalog, p.journal, p.notices),
+    "enforce": lambda p, args, now: enforcing.enforce(
+        args, p.workspace, p.journal, now, p.renderer
+    ),
     "search": lambda p, args, now: reading.search(args, now, p.memories, p.renderer),
     "metrics": lambda p, args, now: reading.report_metrics(
         now, p.workspace, p.journal, p.learner, p.renderer

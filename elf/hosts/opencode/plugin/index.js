@@ -28,7 +28,7 @@ const TOOLS = {
     description: "The team's rules and memory. When the user states a lasting rule or asks for something to be remembered, use mode draft with kind and yaml (such as `text: ...`): a person reviews it. Use the add modes only when the user asks. Mode help explains the rest.",
     required: ["mode"],
     properties: {
-      mode: {"type": "string", "enum": ["list-rules", "list-heuristics", "list-learnings", "add-rule", "add-heuristic", "add-guard", "add-rewrite", "draft", "search", "metrics", "extract", "help"]},
+      mode: {"type": "string", "enum": ["list-rules", "list-heuristics", "list-learnings", "add-rule", "add-heuristic", "add-guard", "add-rewrite", "draft", "enforce", "search", "metrics", "extract", "help"]},
       kind: {"type": "string", "enum": ["rule", "heuristic", "memory", "guard", "rewrite"]},
       yaml: {"type": "string"},
       query: {"type": "string"},
