@@ -3,6 +3,7 @@
 from flask import Blueprint, Response, request
 
 from elf.learning.reports.metrics import Day, metrics
+from elf.review.cues import lacking_cues
 from elf.review.listing import selected
 from elf.web.charts import Chart, chart
 from elf.web.paging import paged
@@ -31,6 +32,7 @@ def show() -> Response:
         most_used=[use for use in found.entries if use.uses][:_ROWS],
         unused=paged(found.unused, _ROWS),
         capture=settings.capture,
+        uncued=len(lacking_cues(catalog)),
     )
 
 
