@@ -12,6 +12,7 @@ from typing import Any, get_args
 from elf.compiler.schemas import trigger_parameters
 from elf.model.actions import Action
 from elf.model.entries import GLOBAL, PROJECT, Kind, MemoryType, RewriteMode
+from elf.recall.cues import CUE_REQUEST
 from elf.runtime.memories import SearchSource
 from elf.runtime.tools.adding import TRIGGER_ARGUMENTS
 from elf.runtime.tools.table import MODES
@@ -57,6 +58,10 @@ def tool_schemas() -> dict[str, Schema]:
                 "mode": _one_of(MODES),
                 "kind": _one_of(Kind),
                 "yaml": _TEXT,
+                "cues": {
+                    "anyOf": [{"type": "object", "properties": {"memories/ID": _TEXTS}}, _TEXT],
+                    "description": "Each memory's id with its list of cues: an object, or JSON.",
+                },
                 "query": _TEXT,
                 "limit": _COUNT,
                 "scope": _one_of((PROJECT, GLOBAL)),
@@ -67,7 +72,8 @@ def tool_schemas() -> dict[str, Schema]:
             },
         },
         "mem_search": {
-            "description": "Search lasting memories (ltm) and past observations of this project.",
+            "description": "Search this project's memories, rules and guards (ltm), "
+            "and its past observations.",
             "required": ["query"],
             "properties": {
                 "query": _TEXT,
@@ -78,7 +84,12 @@ def tool_schemas() -> dict[str, Schema]:
         "mem_save": {
             "description": "Privately save a fact worth knowing in later sessions.",
             "required": ["text"],
-            "properties": {"text": _TEXT, "type": _one_of(get_args(MemoryType)), "tags": _TEXTS},
+            "properties": {
+                "text": _TEXT,
+                "type": _one_of(get_args(MemoryType)),
+                "tags": _TEXTS,
+                "cues": {**_TEXTS, "description": CUE_REQUEST},
+            },
         },
     }
 

@@ -7,7 +7,7 @@ from elf.model.errors import ElfError
 from elf.model.events import AgentTool
 from elf.runtime.parts import Parts
 from elf.runtime.snapshot import Snapshot
-from elf.runtime.tools import adding, drafting, enforcing, reading
+from elf.runtime.tools import adding, cues, drafting, enforcing, reading
 from elf.runtime.tools.arguments import ToolArguments, one_of
 from elf.store.database import StoreDamagedError
 
@@ -33,6 +33,11 @@ MODES: dict[str, Run] = {
     "draft": lambda p, args, now: drafting.draft(args, p.catalog, p.journal, p.notices),
     "enforce": lambda p, args, now: enforcing.enforce(
         args, p.workspace, p.journal, now, p.renderer
+    ),
+    "cues": lambda p, args, now: (
+        cues.store_cues(args, p.catalog, p.learner, p.notices)
+        if args.get("cues")
+        else cues.list_uncued(args, now, p.catalog, p.learner, p.renderer)
     ),
     "search": lambda p, args, now: reading.search(args, now, p.memories, p.renderer),
     "metrics": lambda p, args, now: reading.report_metrics(

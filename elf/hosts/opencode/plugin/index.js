@@ -28,9 +28,10 @@ const TOOLS = {
     description: "The team's rules and memory. When the user states a lasting rule or asks for something to be remembered, use mode draft with kind and yaml (such as `text: ...`): a person reviews it. Use the add modes only when the user asks. Mode help explains the rest.",
     required: ["mode"],
     properties: {
-      mode: {"type": "string", "enum": ["list-rules", "list-heuristics", "list-learnings", "add-rule", "add-heuristic", "add-guard", "add-rewrite", "draft", "enforce", "search", "metrics", "extract", "help"]},
+      mode: {"type": "string", "enum": ["list-rules", "list-heuristics", "list-learnings", "add-rule", "add-heuristic", "add-guard", "add-rewrite", "draft", "enforce", "cues", "search", "metrics", "extract", "help"]},
       kind: {"type": "string", "enum": ["rule", "heuristic", "memory", "guard", "rewrite"]},
       yaml: {"type": "string"},
+      cues: {"anyOf": [{"type": "object", "properties": {"memories/ID": {"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}]}}}, {"type": "string"}], "description": "Each memory's id with its list of cues: an object, or JSON."},
       query: {"type": "string"},
       limit: {"type": "integer"},
       scope: {"type": "string", "enum": ["project", "global"]},
@@ -64,7 +65,7 @@ const TOOLS = {
     },
   },
   mem_search: {
-    description: "Search lasting memories (ltm) and past observations of this project.",
+    description: "Search this project's memories, rules and guards (ltm), and its past observations.",
     required: ["query"],
     properties: {
       query: {"type": "string"},
@@ -79,6 +80,7 @@ const TOOLS = {
       text: {"type": "string"},
       type: {"type": "string", "enum": ["semantic", "episodic", "procedural", "decision", "experiment"]},
       tags: {"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}]},
+      cues: {"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}], "description": "Write three things that a teammate who does NOT know this note might type to a coding agent just when they need it. Mix tasks that would run into it (\"add a nightly job\") with symptoms in plain words (\"cron task ran several times\"). Three to ten words each. Prefer words that the note does not use."},
     },
   },
 }
