@@ -1,9 +1,10 @@
 """How long each hook takes through `elf serve`, beside the least that a lookup could cost.
 
-python benchmarks/speed.py [--sizes 100 1000 10000] [--learnings 100000]
+python benchmarks/speed.py [--sizes 100 10000] [--learnings 100000]
 """
 
 import argparse
+import json
 import os
 import random
 import re
@@ -27,6 +28,7 @@ from harness import (
     write_entry,
 )
 
+from elf import Engine
 from elf.learning.lessons import Lessons
 from elf.learning.search import index_learnings
 from elf.store.journal import Journal
@@ -105,8 +107,30 @@ def cold_compile(root):
             meanwhile.append(timed(server.ask, "before_tool", tool="bash", command="git status"))
     shutil.rmtree(Workspace.find(root).home.cache)
     whole = timed(subprocess.run, [*ELF, "search", "x"], cwd=root, check=True, capture_output=True)
-    report("cold compile, with embedding", f"{whole / 1000:.1f} s")
+    report("cold compile, with static vectors", f"{whole / 1000:.1f} s")
     report("guard answers on a cold cache", spread(meanwhile))
+
+
+def cache_vectors(root, memories):
+    """Time prompts that must embed their shortlists, then the quiet moments that do the rest."""
+    with Serve(root) as server:
+        ask(server, "does a first prompt load the models?")
+        times = [ask(server, prompt) for prompt in texts.prompts(memories, 20, seed=1)]
+    report("prompt, before the second stage has its vectors", spread(times))
+    with Engine(Workspace.find(root), resident=True) as engine:
+        report("quiet time to make them", f"{timed(list, engine.chores()) / 1000:.1f} s")
+
+
+def hook_process(root, memories):
+    def run(prompt):
+        event = {"hook_event_name": "UserPromptSubmit", "session_id": next(sessions)}
+        payload = json.dumps({**event, "cwd": str(root), "prompt": prompt}).encode()
+        answer = subprocess.check_output([*ELF, "hook", "claude"], input=payload, cwd=root)
+        if b"systemMessage" in answer:  # a hook that fails would be very fast
+            raise RuntimeError(answer)
+
+    times = [timed(run, prompt) for prompt in texts.prompts(memories, 15, seed=2)]
+    report("a whole prompt hook process", spread(times))
 
 
 def first_guard_answer(root):
@@ -139,6 +163,9 @@ def prompt_times(server, memories):
         time.sleep(PAUSE / 2)
         times.append(ask(server, prompt))
     report_beside(f"prompt, {PAUSE} s apart", times, least)
+    report(
+        "long, chatty prompt", spread([ask(server, each) for each in texts.chatty(memories, 30)])
+    )
     report("pasted trace", spread([ask(server, trace) for trace in texts.traces() * 3]))
 
 
@@ -206,9 +233,12 @@ def measure_store(size, largest):
         write_triggers(root, 200)
         commit(root)
         cold_compile(root)
+        cache_vectors(root, memories)
         first_guard_answer(root)
+        hook_process(root, memories)
         with Serve(root) as server:
             prompt_times(server, memories)
+            report("resident memory after prompts", f"{server.megabytes():.0f} MB")
             report("tool events, 200 guards and heuristics", spread(tool_times(server, 1000), 99))
             if largest:
                 apart = tool_times(server, 15, PAUSE)
@@ -246,8 +276,8 @@ def measure_learnings(size):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--sizes", type=int, nargs="*", default=[100, 1000, 10_000])
-    parser.add_argument("--learnings", type=int, default=100_000)
+    parser.add_argument("--sizes", type=int, nargs="*", default=[100, 10_000])
+    parser.add_argument("--learnings", type=int, help="also measure this many private failures")
     arguments = parser.parse_args()
     print(machine())
     for size in arguments.sizes:

@@ -66,6 +66,12 @@ def prompts(texts, count, seed=0):
     return [rng.choice(generic) if n % 2 else f"how do I {words}?" for n, words in enumerate(about)]
 
 
+def chatty(texts, count, seed=0):
+    """Prompts of six of `texts`, which are some 200 tokens."""
+    rng = random.Random(seed)
+    return [" ".join(rng.sample(texts, 6)) for _ in range(count)]
+
+
 def traces():
     return [row["query"] for row in _queries() if row["kind"] == "long"]
 

@@ -1,6 +1,7 @@
 """Keep the search indexes of team and private memories loaded and up to date."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from elf.compiler.catalog import Catalog
@@ -11,6 +12,7 @@ from elf.runtime.recorder import Recorder
 from elf.runtime.rule_search import index_rules
 from elf.runtime.snapshot import Snapshot
 from elf.store.corpus import Corpus
+from elf.store.database import StoreBusyError
 
 if TYPE_CHECKING:
     from elf.recall.embedder import Embedder
@@ -44,7 +46,8 @@ class Indexes:
     def rules(self, now: Snapshot) -> "Recall":
         """Return a ranker over the entries in force that are not memories."""
         corpus = Corpus(self._catalog.cache, "rules")
-        index_rules(corpus, now.rulebook)
+        with suppress(StoreBusyError):  # what was indexed before still serves
+            index_rules(corpus, now.rulebook)
         return open_recall(corpus, load_model(self._catalog.workspace.home, now.settings))
 
     def prepare(self, now: Snapshot) -> Iterator[None]:
@@ -57,7 +60,7 @@ class Indexes:
                     yield
             recall.prepare()
             # Minutes of work in a large store, so only where there are quiet moments.
-            for index in recall.indexes if now.client.resident else ():
+            for index in self.recall(now).indexes if now.client.resident else ():
                 yield from index.embed_for_reranker()
 
     def _fresh_private(self, failures: bool) -> "Recall":
