@@ -1,12 +1,11 @@
 """The contract that each host meets. Every hook imports this, so setup's half is in `wiring`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any
 
-from elf.model.actions import Action
 from elf.workspace.project import Workspace
 
 if TYPE_CHECKING:
@@ -20,12 +19,6 @@ class Host:
     """What the runtime needs to know of a host. The defaults describe an unknown one."""
 
     max_chars: int | None = None  # the longest text that it passes on to the model
-    decisions: Mapping[Action, str] = {
-        Action.WARN: "allow",
-        Action.REMIND: "block",
-        Action.ASK: "block",  # unless the host has said that it can ask
-        Action.BLOCK: "block",
-    }
     # A command that its settings restrict is never rewritten. Should ELF block it and name the
     # team's spelling, or leave it to the host?
     blocks_restricted_rewrites = False

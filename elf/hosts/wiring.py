@@ -56,7 +56,12 @@ class Wiring(ABC):
         return ()
 
     def engine_command(self, wired: Sequence[WiredFile]) -> tuple[str, ...]:
+        """Return the command with which the host starts ELF, as it is written."""
         return DEFAULT_COMMAND
+
+    def expanded(self, command: Sequence[str]) -> list[str]:
+        """Fill in the variables in a command, as the host does. Their values may be secret."""
+        return list(command)
 
     def logs(self) -> list[Path]:
         """Return the files to which the host's side of ELF logs its faults."""

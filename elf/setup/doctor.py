@@ -9,7 +9,7 @@ from functools import partial
 
 from elf.compiler.catalog import Catalog
 from elf.hosts.diagnosis import Diagnosis
-from elf.hosts.table import MCP_CLIENT, wirings
+from elf.hosts.table import DEFAULT_HOST, MCP_CLIENT, wirings
 from elf.hosts.wiring import DEFAULT_COMMAND
 from elf.model.entries import BUILTIN, Kind
 from elf.model.errors import ElfError
@@ -34,14 +34,7 @@ _LOG_LINE = re.compile(r"^\d{4}-\d\d-\d\dT\S+ .*", re.M)
 def examine(workspace: Workspace, trusts: Callable[[Sequence[str]], bool]) -> list[Diagnosis]:
     """Run every check. `trusts` says whether a command from the project's files may be run."""
     connections = Connections(workspace)
-
-    def may_run(command: Sequence[str]) -> bool:
-        return command not in connections.project_commands or trusts(command)
-
-    commands = dict.fromkeys(connections.commands.values()) or [DEFAULT_COMMAND]
-    diagnoses = [
-        check_engine(workspace.root, command, partial(may_run, command)) for command in commands
-    ]
+    diagnoses = list(_engines(workspace, connections, trusts))
     diagnoses += connections.diagnoses
     for name in connections.commands:
         diagnoses += wirings()[name].diagnose_program(workspace.root)
@@ -58,6 +51,18 @@ def examine(workspace: Workspace, trusts: Callable[[Sequence[str]], bool]) -> li
         except (ElfError, OSError) as error:  # the other checks may explain it
             diagnoses.append(Diagnosis(name, "error", str(error)))
     return diagnoses
+
+
+def _engines(
+    workspace: Workspace, connections: Connections, trusts: Callable[[Sequence[str]], bool]
+) -> Iterator[Diagnosis]:
+    def may_run(command: Sequence[str]) -> bool:
+        return command not in connections.project_commands or trusts(command)
+
+    hosts = {command: name for name, command in connections.commands.items()}
+    for written, name in (hosts or {DEFAULT_COMMAND: DEFAULT_HOST}).items():
+        command = wirings()[name].expanded(written)
+        yield check_engine(workspace.root, written, command, partial(may_run, written))
 
 
 def _model(workspace: Workspace) -> Iterator[Diagnosis]:

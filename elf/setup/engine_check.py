@@ -16,12 +16,17 @@ from elf.model.version import PROTOCOL, VERSION
 INSTALL_ADVICE = "Put the `elf` of the elf-rules package first on the PATH of your agent."
 
 
-def check_engine(root: Path, command: Sequence[str], may_run: Callable[[], bool]) -> Diagnosis:
-    """Check a host's command for ELF. `may_run` is asked before any but this ELF is started."""
-    shown = " ".join(command)
+def check_engine(
+    root: Path, written: Sequence[str], command: Sequence[str], may_run: Callable[[], bool]
+) -> Diagnosis:
+    """Check a host's command for ELF. `may_run` is asked before any but this ELF is started.
+
+    Messages quote it as it is `written`, so that they show no variable's value.
+    """
+    shown = " ".join(written)
     program = shutil.which(root / command[0] if re.search(r"[/\\]", command[0]) else command[0])
     if program is None:
-        return Diagnosis("engine", "error", f"`{command[0]}` was not found.", INSTALL_ADVICE)
+        return Diagnosis("engine", "error", f"`{written[0]}` was not found.", INSTALL_ADVICE)
     this_elf = ([shutil.which("elf")], [sys.executable, "-P", "-m", "elf"])
     if [str(program), *command[1:]] not in this_elf and not may_run():
         message = f"This project starts ELF with `{shown}`, which was not tried."
@@ -33,7 +38,8 @@ def check_engine(root: Path, command: Sequence[str], may_run: Callable[[], bool]
             [program, *command[1:], "serve", "--project", str(root)], root, hello
         )
     except (OSError, subprocess.TimeoutExpired) as error:
-        return Diagnosis("engine", "error", f"`{shown}` gave no answer: {error}", INSTALL_ADVICE)
+        cause = error.strerror if isinstance(error, OSError) else "it timed out"
+        return Diagnosis("engine", "error", f"`{shown}` gave no answer: {cause}.", INSTALL_ADVICE)
     if (reply := _hello_reply(output)) is None:
         said = output.strip().rpartition("\n")[2][:200] or "nothing"
         message = f"`{shown}` ({program}) is another program, or a broken ELF. It said: {said}"

@@ -1,10 +1,8 @@
 """Real Codex and real Gemini CLI, set up by the real `elf init`."""
 
-import json
-
 import pytest
 
-from tests.support.drive_hook_hosts import Codex, ElfTool, FullContext, Gemini, Shell, Write
+from tests.support.drive_hook_hosts import Codex, ElfTool, Gemini, Shell, Write
 
 MONEY = "Store money as whole cents."
 LEDGER = "The ledger export runs nightly from the reporting replica."
@@ -74,7 +72,7 @@ def test_rules_recall_guards_rewrites_and_tools(project, open_host, kind):
     assert last.count("ELF rewrote") == 1
     assert "touch public.txt" in last, "the block names the right command"
     assert "ELF heard itself." not in last
-    assert "cents" not in json.dumps(project.json("log"))
+    assert "cents" not in project.elf("log", "--json").stdout
     assert "warning: ignoring" not in host.output
     assert any(
         kind.name in each["message"]
@@ -90,7 +88,7 @@ def test_golden_rules_stay_in_the_context_once_through_a_resume_and_a_compaction
     project.entry("guards/tested.yaml", TESTED)
     with open_host(kind) as host:
         host.run("begin", [Shell("seq 900")])
-        steps = [Write("src/a.txt", "a"), FullContext("Done."), *host.compaction, Shell("true")]
+        steps = [Write("src/a.txt", "a"), *host.compaction, Shell("true")]
         requests = host.run("go on", steps, resume=True)
     resumed, compacted = host.conversation(requests[0]), host.conversation(requests[-1])
     assert ("seq 900" in resumed, resumed.count(MONEY)) == (True, 1)
@@ -120,7 +118,7 @@ def test_content_guards_asking_and_the_finish(project, open_host, kind):
         assert ("No TODO is added." in before, "A person decides." in before) == (True, True)
         assert ("is verified" in before, "is verified" in sent_back) == (False, True)
         assert "ELF heard itself." not in last
-        assert "verified" not in json.dumps(project.json("log"))
+        assert "verified" not in project.elf("log", "--json").stdout
 
         host.run("elf allow", [Shell("touch asked.txt")], resume=True)
     assert made(project) == {"a.txt", "asked.txt"}

@@ -115,6 +115,13 @@ def test_a_projects_own_command_runs_only_with_consent(wired, tmp_path):
     assert marker.exists()
 
 
+def test_a_command_is_reported_without_its_variables_values(wired, monkeypatch):
+    monkeypatch.setenv("TOOL", sys.executable)
+    config = {"plugin": [["./elf/plugin", {"command": ["{env:TOOL}", "{env:ELF_MODEL}"]}]]}
+    wired.write(".opencode/opencode.json", json.dumps(config))
+    assert "`{env:TOOL} {env:ELF_MODEL}`, which was not tried" in found(wired, "engine")[1]
+
+
 def test_an_installed_host_that_has_never_called_is_named(project, programs_folder):
     project.elf("init", "--host", "codex", "--host", "gemini")
     program(programs_folder / "codex", "")

@@ -38,9 +38,9 @@ class ElfTool(NamedTuple):
 
 
 class FullContext(NamedTuple):
-    """A last word that reports so many tokens that the host compacts before its next request."""
+    """A step that reports so many tokens that the host compacts before its next request."""
 
-    text: str
+    step: object
 
 
 class ScriptedHost:
@@ -87,8 +87,10 @@ class ScriptedHost:
         return self.requests
 
     def next_step(self, body):
+        """Record a request, and return the step that answers it with the tokens to report."""
         self.requests.append(json.loads(body))
-        return self.steps.popleft() if self.steps else "done"
+        step = self.steps.popleft() if self.steps else "done"
+        return (step.step, 900_000) if isinstance(step, FullContext) else (step, 100)
 
     def _handler(self):
         host = self
@@ -124,7 +126,7 @@ class ScriptedHost:
 
 class Codex(ScriptedHost):
     name = "codex"
-    compaction = ("So far, so good.",)  # the steps that it takes
+    compaction = (FullContext(Shell("true")), "So far, so good.")  # in the middle of a turn
     sandbox = "danger-full-access"
 
     def configure(self):
@@ -156,7 +158,7 @@ class Codex(ScriptedHost):
     def reply(self, path, body):
         if not path.endswith("/responses"):
             return None
-        step, id = self.next_step(body), f"call-{os.urandom(4).hex()}"
+        (step, tokens), id = self.next_step(body), f"call-{os.urandom(4).hex()}"
         call = {"type": "function_call", "call_id": id}
         match step:
             case Shell(command, folder):
@@ -173,10 +175,9 @@ class Codex(ScriptedHost):
                     "name": name,
                     "arguments": json.dumps(given),
                 }
-            case FullContext(text) | str(text):
+            case str(text):
                 content = [{"type": "output_text", "text": text}]
                 item = {"type": "message", "role": "assistant", "id": id, "content": content}
-        tokens = 900_000 if isinstance(step, FullContext) else 100
         usage = {"input_tokens": tokens, "output_tokens": 1, "total_tokens": tokens + 1}
         return [
             {"type": "response.created", "response": {"id": id}},
@@ -191,7 +192,7 @@ class Codex(ScriptedHost):
 
 class Gemini(ScriptedHost):
     name = "gemini"
-    compaction = ()
+    compaction = (FullContext("Done."),)  # only between turns, or when it is sent back
 
     def configure(self):
         settings = {
@@ -225,15 +226,16 @@ class Gemini(ScriptedHost):
             return self._response({"text": "<state_snapshot>So far, so good.</state_snapshot>"})
         if ":streamGenerateContent" not in path:
             return None
-        match step := self.next_step(body):
+        step, tokens = self.next_step(body)
+        match step:
             case Shell(command, folder):
                 name, given = "run_shell_command", {"command": command, "dir_path": folder or "."}
             case Write(path, content):
                 name, given = "write_file", {"file_path": path, "content": content}
             case ElfTool(tool, given):
                 name = f"mcp_elf_{tool}"
-            case FullContext(text) | str(text):
-                return [self._response({"text": text}, 900_000 if step != text else 100)]
+            case str(text):
+                return [self._response({"text": text}, tokens)]
         return [self._response({"functionCall": {"name": name, "args": given}})]
 
     @staticmethod
