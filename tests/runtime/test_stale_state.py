@@ -85,6 +85,7 @@ def test_a_failing_compile_leaves_the_last_rules_and_guards_in_force(project, en
     with monkeypatch.context() as faulty:
         faulty.setattr(Build, "run", lambda *_: 1 / 0)
         project.entry("rules/new.yaml", "text: A new rule.")
+        project.entry("guards/new.yaml", "text: New.\nwhen: {command: new}")  # what a call checks
         reply = deploy(engine)
         assert reply["decision"] == "block"
         assert "ZeroDivisionError" in notices(reply)
