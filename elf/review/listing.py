@@ -10,6 +10,7 @@ from elf.compiler.entry_file import EntryFile
 from elf.git.trees import Blob
 from elf.git.worktree import entries_are_in_place, entries_at_head
 from elf.model.entries import BUILTIN, PROJECT, Body, Entry, Kind, Memory, Rewrite, retired_by
+from elf.syntax.headings import under_own_heading
 from elf.syntax.yaml.reader import read_file
 from elf.syntax.yaml.writer import to_data
 from elf.workspace.project import Workspace
@@ -33,6 +34,8 @@ class Listed:
     def summary(self) -> str:
         body = self.entry.body
         text = f"{', '.join(body.from_)} -> {body.to}" if isinstance(body, Rewrite) else body.text
+        if source := self.entry.imported_from:
+            text = under_own_heading(text, source.rpartition("/")[2])
         return " ".join(text.split())
 
     def to_json(self) -> dict[str, Any]:
