@@ -16,7 +16,7 @@ from tests.policy.support import ROOT, bash, entries, policy
 MANUAL = (Path(__file__).parents[2] / "docs/rules.md").read_text("utf-8")
 GUARDS = {
     entry.name.removeprefix("guards/"): entry
-    for text in re.findall(r"```yaml\n(- id: .*?)```", MANUAL, re.S)
+    for text in re.findall(r"```yaml\n(.*?)```", MANUAL, re.S)
     for entry in entries("guards/manual", text)
 }
 

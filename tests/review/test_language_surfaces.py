@@ -94,6 +94,11 @@ def test_diff_knows_that_the_finish_is_another_moment_than_a_command(project):
     assert compare(project.workspace, side(), side(when={"changed": ["src", "lib"]})).weakened
 
 
+def test_diff_knows_that_operands_are_counted_from_the_command(project):
+    old, new = (side(when={"command": words, "operands": "none"}) for words in ("git push", "git"))
+    assert compare(project.workspace, old, new).weakened
+
+
 def test_diff_shows_the_circumstances_of_a_call(project):
     text = markdown(compare(project.workspace, {}, side(when=[PUSH, {"adds": "TODO"}])))
     assert "`git push # after edit src`: by `guards/g`" in text

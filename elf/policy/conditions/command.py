@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from elf.model.entries import Example, When
-from elf.model.errors import Fault, KeyPath
 from elf.policy.conditions.base import (
     AnyOf,
     Aspect,
@@ -124,8 +123,10 @@ class Operands(Condition):
             for end in _ends(when, subject)
         )
 
-    def faults(self, when: When, at: KeyPath) -> Iterator[Fault]:
-        return iter(())
+    def covers(self, new: When, old: When) -> bool:
+        # They are counted from the end of `command`: `git` with none is not `git push` with none.
+        has_same_start = new.operands == "required" or new.command == old.command
+        return has_same_start and super().covers(new, old)
 
     def samples(self, when: When, so_far: list[Example]) -> list[Example]:
         return _with_words(so_far, ["NAME"] if when.operands == "required" else [])
