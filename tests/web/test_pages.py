@@ -140,6 +140,10 @@ def test_trying_a_prompt_shows_exactly_what_elf_context_does(visitor, project, e
     ("subject", "fields", "parts"),
     [
         ("command", {"text": "cd api && fly deploy"}, ["Blocked.", "It matches fly deploy"]),
+        ("path", {"text": "api/a.py", "new": "print(1)"}, ["Blocked.", "Adds line 1: print(1)"]),
+        ("path", {"text": "api/a.py", "old": "print(1)", "new": "print(2)"}, ["Allowed."]),
+        ("tool", {"text": "sql", "arguments": "a=1\r\nb=2"}, ["Allowed."]),
+        ("tool", {"text": "sql", "arguments": "a"}, ["Each line takes a name"]),
         ("command", {"text": "echo fly deploy"}, ["Allowed.", "No entry in force matches"]),
         ("command", {"text": "npm i -D vitest"}, ["What runs is bun add -D vitest"]),
         ("command", {"text": "pip install httpx", "cwd": "api"}, ["rewrites/uv-add suggest"]),
