@@ -133,6 +133,8 @@ def main():
         server = stack.enter_context(Serve(root))
         baseline = stack.enter_context(baseline_server(root, options.baseline, options.guards))
         server.ask("hello", host="benchmark", capabilities=["ask", "finish"])
+        for each in (server, baseline):
+            each.ask("prompt", text="Begin")
         for name, fields in UNMATCHED.items():
             now, before = unmatched_times([server, baseline], options.rounds, fields)
             report(f"A {name} that no guard matches", now, "the next row")

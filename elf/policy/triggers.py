@@ -8,13 +8,15 @@ from typing import Generic, NamedTuple, TypeVar
 from elf.model.entries import Entry, Guard, Heuristic, When
 from elf.policy.conditions import aspect_of, conditions_of
 from elf.policy.conditions.base import Aspect, Condition, Evidence, RegexCondition, Subject, Texts
+from elf.policy.globs import names_match
 from elf.policy.judging import judge
 from elf.policy.parsed_call import ParsedCall
 from elf.policy.patterns import pattern
 from elf.policy.regexes import RegexSet
 
 Triggered = TypeVar("Triggered", Guard, Heuristic)
-_Split = Callable[[Subject, Collection[Aspect]], Iterable[tuple[Aspect, Subject]]]
+_Part = tuple[Aspect, Subject]
+_Split = Callable[[Subject, Collection[Aspect]], Iterable[_Part]]
 
 
 class _Trigger(NamedTuple):
@@ -60,12 +62,14 @@ class Triggers(Generic[Triggered]):
     def __init__(self, entries: Sequence[Entry[Triggered]], path_tools: Collection[str]) -> None:
         self._entries: Sequence[Entry[Triggered]] = entries
         self._path_tools = path_tools
+        self._file_tools = set(path_tools)  # whose files any `when` may look at
         self._regexes: dict[RegexCondition, RegexSet] = {}
         self._indexes: dict[str, dict[Aspect, _Index]] = defaultdict(lambda: defaultdict(_Index))
         for position, entry in enumerate(entries):
             for when in entry.body.when:
                 conditions = conditions_of(when)
                 aspect = aspect_of(conditions)
+                self._file_tools.update(when.tools if aspect is Aspect.FILE else ())
                 own = [each for each in conditions if each.looks_at is aspect]
                 self._indexes[entry.base][aspect].add(_Trigger(position, when, conditions), own)
 
@@ -79,7 +83,7 @@ class Triggers(Generic[Triggered]):
 
     def on_call(self, call: ParsedCall) -> list[Match[Triggered]]:
         """Return each entry that holds, with the first command or path that matched."""
-        return self._matches(call, _parts_of_call)
+        return self._matches(call, self._parts_of_call)
 
     def on_changes(self, call: ParsedCall) -> list[Match[Triggered]]:
         """Return a match for each entry and file of changes that are made, or being committed."""
@@ -89,6 +93,21 @@ class Triggers(Generic[Triggered]):
         return self._matches(
             call, lambda whole, _: [(Aspect.FINISH, whole._replace(is_finish=True))]
         )
+
+    def _parts_of_call(self, whole: Subject, aspects: Collection[Aspect]) -> Iterator[_Part]:
+        """Yield each command, each file and then the whole call."""
+        call, needs_files = whole.call, Aspect.FILE in aspects
+        # A `when` on a command is about bash, whether or not it names that tool.
+        with_bash = (*whole.path_tools, "bash")
+        for command in call.commands:
+            yield Aspect.COMMAND, whole._replace(command=command, path_tools=with_bash)
+            for path, is_read in call.opened_by(command) if needs_files else ():
+                yield Aspect.FILE, whole._replace(command=command, path=path, is_read=is_read)
+        # Resolving links takes time, and most calls are reads, which few guards watch.
+        if call.raw.edits or call.raw.patch or names_match(self._file_tools, call.tool):
+            yield from ((Aspect.FILE, whole._replace(path=path)) for path in call.files)
+        yield Aspect.RESULT, whole
+        yield Aspect.CALL, whole
 
     def _matches(
         self, call: ParsedCall, split: _Split, *, by_file: bool = False
@@ -116,24 +135,7 @@ class Triggers(Generic[Triggered]):
         return {found for text in set(texts) for found in self._regexes[condition].found_in(text)}
 
 
-def _parts_of_call(whole: Subject, aspects: Collection[Aspect]) -> Iterator[tuple[Aspect, Subject]]:
-    """Yield each command, each file and then the whole call."""
-    call, needs_files = whole.call, Aspect.FILE in aspects
-    for command in call.commands:
-        # A `when` on a command is about bash, whether or not it names that tool.
-        yield (
-            Aspect.COMMAND,
-            whole._replace(command=command, path_tools=(*whole.path_tools, "bash")),
-        )
-        for path, is_read in call.opened_by(command) if needs_files else ():
-            yield Aspect.FILE, whole._replace(command=command, path=path, is_read=is_read)
-    for path in call.files:
-        yield Aspect.FILE, whole._replace(path=path)
-    yield Aspect.RESULT, whole
-    yield Aspect.CALL, whole
-
-
-def _parts_of_changes(whole: Subject, _: Collection[Aspect]) -> Iterator[tuple[Aspect, Subject]]:
+def _parts_of_changes(whole: Subject, _: Collection[Aspect]) -> Iterator[_Part]:
     """Yield each changed file, and each again with the command that commits it."""
     call = whole.call
     commits = [each for each in call.commands if pattern("git commit").end_in(each)]
