@@ -13,7 +13,9 @@ from elf.hosts.table import DEFAULT_HOST, MCP_CLIENT, wirings
 from elf.hosts.wiring import DEFAULT_COMMAND
 from elf.model.entries import BUILTIN, Kind
 from elf.model.errors import ElfError
+from elf.obligations.needs import guards_needing_git
 from elf.recall.models import model_status
+from elf.review.cues import CUES_ADVICE, lacking_cues
 from elf.review.packages import package_notes
 from elf.settings.resolution import explain, resolve
 from elf.setup.connections import Connections
@@ -67,19 +69,27 @@ def _engines(
 
 def _model(workspace: Workspace) -> Iterator[Diagnosis]:
     status = model_status(workspace.home, resolve(workspace)[0].settings)
-    yield Diagnosis(
-        "model", "ok" if status.path or status.state == "off" else "warning", status.note
-    )
+    is_whole = (status.path and not status.lacks_reranker) or status.state == "off"
+    yield Diagnosis("model", "ok" if is_whole else "warning", status.note)
 
 
 def _entries(workspace: Workspace) -> Iterator[Diagnosis]:
     with Catalog(workspace) as catalog:
         entries, problems = catalog.entries(), catalog.problems()
         in_force = [entry for entry in entries if catalog.in_force(entry)]
+        uncued = len(lacking_cues(catalog))
+        needing_git = guards_needing_git(catalog.rulebook())
     built_in = sum(entry.origin == BUILTIN for entry in in_force)
     counts = f"{len(in_force) - built_in} of yours and {built_in} built-in"
     yield Diagnosis("entries", "ok", f"In force for {workspace.root}: {counts}.")
     yield from (Diagnosis("entries", "warning", note) for note in package_notes(workspace))
+    if uncued:
+        lack = "1 memory lacks" if uncued == 1 else f"{uncued:,} memories lack"
+        message = f"{lack} cues, without which recall misses most paraphrases."
+        yield Diagnosis("cues", "warning", message, CUES_ADVICE)
+    if needing_git and workspace.checkout is None:
+        message = f"Outside git, these guards are not in force: {', '.join(needing_git)}."
+        yield Diagnosis("guards", "warning", message, "Run `git init`.")
     errors = [problem for problem in problems if problem.severity == "error"]
     for problem in errors[:_SHOWN_PROBLEMS]:
         yield Diagnosis("entries", "error", str(problem))

@@ -122,6 +122,17 @@ def test_a_command_is_reported_without_its_variables_values(wired, monkeypatch):
     assert "`{env:TOOL} {env:ELF_MODEL}`, which was not tried" in found(wired, "engine")[1]
 
 
+def test_a_guard_that_needs_git_and_a_memory_without_cues_are_named(wired):
+    shutil.rmtree(wired.root / ".git")
+    wired.entry(
+        "guards/tested.yaml", "text: Test.\nwhen: {changed: src/**}\nunless: {passed: make}"
+    )
+    wired.entry("memories/ledger.yaml", "text: The ledger is exported nightly.")
+    said = wired.elf("doctor").stdout
+    assert "not in force: guards/tested." in said
+    assert "1 memory lacks cues" in said
+
+
 def test_an_installed_host_that_has_never_called_is_named(project, programs_folder):
     project.elf("init", "--host", "codex", "--host", "gemini")
     program(programs_folder / "codex", "")
