@@ -16,8 +16,14 @@ from elf.shell.syntax import Offset, Part, Statement, Substitution, Text, Variab
 _FILLER = "Z"  # in no keyword
 _LONGEST_TEST = 1000
 _EDGE = r"(?<![^\s;&|()])"
+# The keywords that may stand before a compound command, and only say how it is run.
+_PREFIX = (
+    r"(?:time(?:[ \t]+(?:-p|--)){0,2}|coproc(?:[ \t]+\w+(?=[ \t]+[({]))?)"
+    r"(?=[ \t]*\(|[ \t]+(?:[{!]|for|while|until|if|case|select|time|coproc)\s)"
+)
 _CODE = re.compile(
-    rf"""(?P<blank>{_EDGE}(?:\#.*|\\\r?\n|time(?=\s+(?:[({{]|(?:for|while|if)\s)))|\\\r?\n(?=\s))
+    rf"""(?P<blank>{_EDGE}(?:\#.*|\\\r?\n|{_PREFIX})|\\\r?\n(?=\s))
+    |(?P<descriptor>{_EDGE}\{{\w{{1,30}}\}}(?=[<>]))
     |(?P<piece>[\\'"`$]|[<>]\(|{_EDGE}\(\(|(?<=for)\(\()
     |(?P<glob>[!@*+?]\([^()\s]*\))
     |(?P<document><<-?[ \t]*(?P<delimiter>(?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|<>()'"\\])+))
@@ -95,7 +101,8 @@ class _Quoting:
                 at = found.end()
                 if self._is_active(found, closer):
                     parts.append(Text(text[start : found.start()], True, self.offset(start)))
-                    inner, at = self.piece(found.start(), quoted=True)
+                    is_ansi_c = closer == "}" and text.startswith("$'", found.start())
+                    inner, at = self.piece(found.start(), quoted=not is_ansi_c)
                     parts += inner
                     start = at
         end = found.start() if found else len(text)
@@ -106,9 +113,11 @@ class _Quoting:
         return inner.interpolated(0, "")[0]
 
     def _is_active(self, found: re.Match[str], closer: str) -> bool:
+        if closer == "}":  # inside ${...}, every kind of quoting counts
+            return True
         if found[0] == "\\":
             return self.text.startswith(("$", "`", "\\", "\n", closer or "$"), found.end())
-        return found[0] in "$`" or (closer == "}" and found[0] in "'\"")
+        return found[0] in "$`"
 
     def _expansion(self, at: int, quoted: bool) -> Read | None:
         text = self.text
@@ -198,6 +207,8 @@ class _Script:
             self._piece(found.start())
         elif found["blank"] or found["glob"]:
             self._put((" " if found["blank"] else _FILLER) * len(token))
+        elif found["descriptor"]:  # that bash chooses, as in {log}>file
+            self._put("9" * len(token))
         elif found["document"]:
             self._awaited.append(found)
             self._put("<".ljust(len(token), _FILLER))

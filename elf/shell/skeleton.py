@@ -24,7 +24,7 @@ KEYWORDS = name_set("if then elif else fi while until do done esac ! { }")
 
 _WORD = r"[^\s;&|<>()]+"
 _TOKEN = re.compile(
-    rf"(?P<descriptor>\d{{0,3}})(?P<operator>&>>?|>[>|&]?|<&?) *(?P<target>{_WORD})"
+    rf"(?P<descriptor>\d{{0,32}})(?P<operator>&>>?|>[>|&]?|<&?) *(?P<target>{_WORD})"
     rf"|(?P<name>\w+)(?P<sign>\+?=)(?P<value>\([^()]*\)|(?:{_WORD})?)"
     rf"|{_WORD}"
 )

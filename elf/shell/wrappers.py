@@ -97,7 +97,7 @@ _PACKAGE_COMMANDS = name_set(
     ls outdated pack patch pm prune publish rebuild remove rm run start store test un uninstall
     unlink up update upgrade version why workspaces"""
 )
-_ASSIGNMENT = re.compile(r"\w+=|-$")
+_ASSIGNMENT = re.compile(r"\w+\+?=|-$")
 
 
 def launches(command: Command) -> Iterator[Launch]:

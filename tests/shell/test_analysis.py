@@ -147,3 +147,35 @@ def test_a_command_knows_its_operators_and_what_masks_its_exit_status(
 )
 def test_the_innermost_command_is_found_behind_wrappers(line, argv):
     assert list(commands(line)[0].innermost.argv) == argv
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        r"n=${n//\'/}; show it; log | awk '{print $1}'",
+        r"""f() { a="${a//\"/}"; show it; }; f; echo "done" """,
+        r"""v=${v//\"/}; show it; find . -name "*.sh" -exec chmod +x {} +""",
+        r"n=${n//$'\''/}; show it; jq '{a}'",
+        r"n=${n%\}}${m:-\`}; show it; echo `date` '}'",
+        "time -p { show it; }",
+        "time -p -- (show it)",
+        "time ! show it",
+        "time until a; do show it; done",
+        "time case a in a) show it;; esac",
+        "time A+=1 show it",
+        "coproc { show it; }",
+        "coproc worker { show it; }",
+        "coproc while a; do show it; done",
+        "{log}>out show it",
+        "show {log}>out it; if a; then b; fi",
+        "$SHELL -lc 'show it'",
+        "rtk proxy show it",
+        "watch -n 5 show it",
+    ],
+)
+def test_no_quoting_or_keyword_hides_a_command(line):
+    assert ["show", "it"] in argvs(line)
+
+
+def test_a_source_is_the_command_alone():
+    assert commands("cat <<E\nbody\nE\n# a comment\nshow it # more")[-1].source == "show it"
