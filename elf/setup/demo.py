@@ -53,6 +53,7 @@ def play() -> Iterator[DemoLine]:
         options = {"model": _installed_model(workspace), "offline": True}
         with Engine(workspace, options, host="demo") as engine:
             yield from _story(_Conversation(engine), workspace)
+        yield from _story_of_rules(workspace.root, workspace.home)
         yield from _story_of_losses(folder / "billing", workspace.home)
     if options["model"] == "none":
         yield DemoLine(
@@ -101,16 +102,42 @@ def _story(chat: "_Conversation", workspace: Workspace) -> Iterator[DemoLine]:
     yield from chat.run("python -m api.webhooks")
 
 
+def _story_of_rules(root: Path, home: Home) -> Iterator[DemoLine]:
+    """Play the scenes on what is written and what must have passed, in the example project."""
+    path = "carriers/ups.py"
+    with Engine(_repository(root, home), {"model": "none"}, host="demo") as engine:
+        chat = _Conversation(engine)
+        chat.session = "wednesday afternoon"
+
+        yield DemoLine("scene", "A guard reads what is about to be written")
+        yield from chat.tool("edit", paths=[path], edits=[{"path": path, "new": "print(rate)\n"}])
+
+        yield DemoLine("scene", "A commit waits until the tests have passed on this very code")
+        yield DemoLine("agent", f"edit: {path}")
+        (root / path).write_text("RETRIES = 3\n")
+        yield from chat.run("pytest | tail -1", output="1 failed, 40 passed")
+        yield from chat.run('git commit -am "Retry UPS"')
+        yield DemoLine("agent", f"edit: {path}")
+        (root / path).write_text("RETRIES = 2\n")
+        yield from chat.run("pytest", output="41 passed")
+        yield from chat.run('git commit -am "Retry UPS"', output="1 file changed")
+
+
+def _repository(root: Path, home: Home) -> Workspace:
+    """Commit a folder's files to a new repository."""
+    for arguments in (["init"], ["add", "."], ["commit", "--message", "Start"]):
+        run_git(root, *arguments, env=_PLAIN_GIT)
+    return Workspace(root, home, Checkout.at(root))
+
+
 def _story_of_losses(root: Path, home: Home) -> Iterator[DemoLine]:
-    """Play the scenes that need a repository. Each command's effect on it is acted out here."""
+    """Play the scenes on losing work. Each command's effect on the files is acted out here."""
     root.mkdir()
     invoice, tax = root / "invoice.py", root / "tax.py"
     for file in (invoice, tax):
         file.write_text(_COMMITTED)
-    for arguments in (["init"], ["add", "."], ["commit", "--message", "Start"]):
-        run_git(root, *arguments, env=_PLAIN_GIT)
+    workspace = _repository(root, home)
     tax.write_text("RATE = 0.21\n")
-    workspace = Workspace(root, home, Checkout.at(root))
     with Engine(workspace, {"model": "none"}, host="demo") as engine:
         chat = _Conversation(engine)
         chat.session = "thursday"
