@@ -1,6 +1,6 @@
 """Judge recorded tidy-ups on real files, made once during the session and once before it.
 
-python benchmarks/losses.py FOLDER [--verbose]
+python benchmarks/losses.py FOLDER [--verbose] [--no-timings]
 
 FOLDER holds a NAME.jsonl.gz of protocol events for each project, whose root is /home/user/project,
 and a blocks.jsonl that gives the `kind` of each `call` that a `project` had blocked. This takes
@@ -20,7 +20,7 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
-from harness import Serve, commit, machine, scratch_project
+from harness import Serve, commit, machine, scratch_project, timed
 
 from elf.shell.analysis import analyse
 
@@ -92,10 +92,25 @@ def judge(event, number):
             yield order, reply, (time.perf_counter() - started) * 1000
 
 
+def prompt_times(files):
+    """Return a prompt's milliseconds at p50: as a subagent's, with no survey, and as a person's."""
+    with scratch_project() as root, Serve(root) as server:
+        write({root / f"src/{number % 100}/{number}.py" for number in range(files)}, "committed\n")
+        commit(root)
+        times = {"parent": [], "": []}
+        for _ in range(30):
+            for parent, found in times.items():
+                fields = {"session": f"of {parent}", "parent": parent}
+                found.append(timed(server.ask, "prompt", text="Fix the bug", **fields))
+                server.ask("before_tool", tool="read", **fields)  # which waits for the survey
+        return [statistics.median(found) for found in times.values()]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
     parser.add_argument("--verbose", action="store_true", help="Print each wrong answer.")
+    parser.add_argument("--no-timings", action="store_true", help="Do not time prompts.")
     options = parser.parse_args()
     blocked, times = defaultdict(list), []
     for number, (kind, event) in enumerate(labelled_calls(options.folder)):
@@ -110,6 +125,11 @@ def main():
     for (order, kind), found in sorted(blocked.items(), key=lambda row: row[0][1] == "both"):
         share = f"{sum(found)} of {len(found)} ({sum(found) / len(found):.1%})"
         print(f"| {order} the session | {kind} | {share} | {TARGETS[order]} |")
+    for files in () if options.no_timings else (200, 20_000):
+        without, surveyed = prompt_times(files)
+        print(
+            f"\nWith {files:,} files a prompt took {surveyed:.1f} ms, or {without:.1f} unsurveyed."
+        )
     if times:
         print(f"\nA block took {statistics.median(times):.0f} ms at p50, on {machine()}.")
 

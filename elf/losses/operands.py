@@ -54,8 +54,10 @@ def expanded(word: str, step: Step) -> list[str]:
     from wcmatch import glob
 
     flags = glob.GLOBSTAR | glob.BRACE | glob.EXTGLOB
+    # Quotes may have covered some of the word, such as the brackets of app/[id].
+    spellings = [word, re.sub(r"[\[\]()\\]", r"\\\g<0>", word)]
     found = []
-    for name in glob.iglob(word, root_dir=posixpath.normpath(step.command.cwd), flags=flags):
+    for name in glob.iglob(spellings, root_dir=posixpath.normpath(step.command.cwd), flags=flags):
         step.deadline.check()
         found.append(name)
     # A value may have been quoted where it was set, and then it stands for itself.

@@ -31,13 +31,15 @@ _TOOL_ENDINGS = tuple(name_set(".egg-info .pyc .pyo .py[co] .py[cod] .tsbuildinf
 _TOOL_BEGINNINGS = (".venv", ".coverage.", ".coverage*", "cmake-build-")
 # Names that mean output inside a project, and may mean anything elsewhere.
 _OUTPUT_NAMES = name_set("dist build target out coverage _build _site .build obj")
-_PROJECT_NAMES = _OUTPUT_NAMES | name_set(
-    """tmp temp .tmp .temp .gradle test-results coverage.xml coverage.out lcov.info
+_SCRATCH_NAMES = name_set("tmp temp .tmp .temp")
+_GENERATED_NAMES = name_set(
+    """.gradle test-results coverage.xml coverage.out lcov.info
     package-lock.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb uv.lock poetry.lock
     Cargo.lock Podfile.lock Gemfile.lock composer.lock pubspec.lock mix.lock go.sum
     .terraform.lock.hcl TestResults builddir build-debug build-release dist-ssr dist-electron
     wheelhouse"""
 )
+_PROJECT_NAMES = _OUTPUT_NAMES | _SCRATCH_NAMES | _GENERATED_NAMES
 _PROJECT_ENDINGS = (".o", ".class", ".tmp")
 _SOURCE_FOLDERS = name_set("src/build src/target src/coverage scripts/build")
 _PROJECT_FOLDERS = name_set(
@@ -121,11 +123,13 @@ def is_regenerable(path: str) -> bool:
     It is stricter than `classify`: a log or a `tmp` that nobody named may be the only copy.
     """
     parent, name = path.rsplit("/", 2)[-2:]
-    if is_tool_made(name):
+    if is_tool_made(name) or name.endswith((".o", ".class")):
         return True
-    is_output = name in _OUTPUT_NAMES and f"{parent}/{name}" not in _SOURCE_FOLDERS
-    is_known = is_output or f"{parent}/{name}" in _PROJECT_FOLDERS
-    return os.path.isdir(path) and (is_known or _is_marked(path, [name]))
+    if name in _SCRATCH_NAMES or f"{parent}/{name}" in _SOURCE_FOLDERS:
+        return False
+    if name in _PROJECT_NAMES or f"{parent}/{name}" in _PROJECT_FOLDERS:
+        return name not in _OUTPUT_NAMES or os.path.isdir(path)  # a file called build is a script
+    return os.path.isdir(path) and _is_marked(path, [name])
 
 
 def _names(path: str) -> list[str]:

@@ -104,3 +104,16 @@ def test_what_cannot_be_copied_is_blocked_until_the_person_allows_it(session, sh
 
     (shop.workspace.home.data / "copies").write_text("in the way")
     assert "could not copy it" in session.judge("rm -rf small")["reason"]
+
+
+def test_any_file_name_comes_back(session, shop):
+    session.prompt()
+    names = ["scratch/" + os.fsdecode(b"caf\xe9.txt"), 'scratch/a "b"\n.txt', "scratch/-rf"]
+    session.write("scratch/first")
+    for name in names:
+        shop.write(name, "the agent's\n")
+    for command in ("rm -rf scratch", "git clean -f scratch/*"):
+        assert session.verdict(command) == "saved"
+        shutil.rmtree(shop.root / "scratch")
+        assert shop.elf("undo").exit_code == 0
+        assert {(shop.root / name).read_text() for name in names} == {"the agent's\n"}

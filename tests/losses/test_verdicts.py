@@ -13,6 +13,8 @@ def mixed(session, shop):
     shop.write(".env", "TOKEN=1\n")
     shop.write("node_modules/left-pad/index.js")
     shop.write("old/dist/bundle.js")
+    shop.write("old/coverage.xml")
+    shop.write("notes/[id]/page.tsx")
     session.prompt()
     session.write("src/cart.py")
     for name in ("scratch/a.txt", "scratch/deep/b.txt", "probe_1.py"):
@@ -102,6 +104,7 @@ def test_deletes(mixed):
         free  find . -name '*.orig' -delete
         block rm -rf notes
         block rm -rf note*
+        block rm -rf 'notes/[id]'/*
         block rm -rf scratch notes
         block rm -rf scratch/../notes
         block rm -rf docs
