@@ -153,7 +153,10 @@ def test_the_refusal_quotes_the_lines_and_nothing_stores_them(project, engine):
 
     def ask(path, content):
         edits = [{"path": path, "content": content}]
-        return engine.ask("before_tool", tool="write", paths=[path], edits=edits)
+        call = {"tool": "write", "paths": [path], "edits": edits, "input": {"content": content}}
+        reply = engine.ask("before_tool", **call)
+        engine.ask("after_tool", **call)
+        return reply
 
     assert "Adds line 1: print(zebra)" in ask("a.py", "print(zebra)\n" * 7)["reason"]
     assert "Hm." in ask("a.js", "alert(zebra)")["reason"]

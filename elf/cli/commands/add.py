@@ -66,7 +66,9 @@ def _triggers(*, guard: bool) -> Decorator:
         condition, note = CONDITIONS[key], " Join those with commas." * _is_nested(key)
         if key != "passed" and (condition.looks_at.is_for_guards or not guard):
             help = schema["description"] + note
-            options.append(_many(condition.option, key, KEY_SYNTAX[key].value, help))
+            choices = schema.get("anyOf", [{}])[0].get("enum", ())
+            metavar = "|".join(choices) or KEY_SYNTAX[key].value
+            options.append(_many(condition.option, key, metavar, help))
     return _all_of(
         *options,
         _many("--unless", "unless", "YAML", "An exception, such as 'paths: scripts/**'."),

@@ -90,7 +90,8 @@ class Passed(AnyOf):
 
     def why_not(self, when: When, subject: Subject) -> str:
         ran = (runs.last_run(subject.call, c, subject.command) for c in _checks(when, subject))
-        names = " or ".join(f"`{text}`" for text in when.passed)
+        *others, last = (f"`{text}`" for text in when.passed)
+        names = f"{', '.join(others)} or {last}" if others else last
         never = f"There is no passing run of {names} since the last change."
         return next((run.reason for run in ran if run and run.reason), never)
 

@@ -166,5 +166,5 @@ def _problems(finding: Finding, root: Path) -> Iterator[Problem]:
         for line in finding.lines[:_MAX_LINES]
     ]
     for number, cause in shown or [(1, finding.detail)]:
-        message = f"{entry.id}: {guard.text.strip()} {cause}"
+        message = f"{entry.id}: {guard.text.strip().removesuffix('.')}. {cause}"
         yield Problem(file, number, "guard", message, advice, severity)
