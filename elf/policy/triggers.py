@@ -129,7 +129,8 @@ class Triggers(Generic[Triggered]):
 
     def _search(self, condition: RegexCondition, texts: Texts) -> set[str]:
         if condition not in self._regexes:
-            whens = (w for entry in self._entries for w in (*entry.body.when, *entry.body.unless))
+            bodies: list[Guard | Heuristic] = [entry.body for entry in self._entries]
+            whens = (when for body in bodies for when in body.when + body.unless)
             regexes = (regex for when in whens for regex in condition.patterns(when))
             self._regexes[condition] = RegexSet(regexes, ignore_case=condition.ignore_case)
         return {found for text in set(texts) for found in self._regexes[condition].found_in(text)}

@@ -32,6 +32,7 @@ def found(project, *options):
     return [(p["file"], p["line"], p["severity"]) for p in problems if p["code"] == "guard"]
 
 
+@pytest.mark.slow
 def test_the_change_since_the_merge_base_is_judged_with_file_and_line(branch):
     branch.git("switch", "-q", "main")
     branch.write("theirs.py", "print(1)")
@@ -77,6 +78,7 @@ def test_a_change_cannot_remove_the_guard_that_it_breaks_and_meets_its_own(branc
     assert sorted(found(branch, "--base", "main")) == [("a.py", 1, "error"), ("a.py", 2, "error")]
 
 
+@pytest.mark.slow
 def test_an_obligation_is_met_by_any_commit_of_the_branch(branch):
     branch.write("models.py", "a = 2\n")
     branch.commit()
@@ -88,6 +90,7 @@ def test_an_obligation_is_met_by_any_commit_of_the_branch(branch):
     assert found(branch, "--base", "main") == found(branch, "--staged") == []
 
 
+@pytest.mark.slow
 def test_each_project_of_a_monorepo_judges_from_its_own_root(branch):
     branch.write("web/.opencode/elf/guards/g.yaml", "text: No.\nwhen: {paths: src/**, adds: eval}")
     branch.write("web/src/a.py", "eval(1)\nprint(1)\n")

@@ -11,6 +11,7 @@ from elf.review.diff.formats import markdown
 PUSH = {"command": "git push", "changed": ["src", "lib"]}
 
 
+@pytest.mark.slow
 def test_add_writes_the_keys_and_check_runs_their_examples(project):
     project.write("src/a.py")
     project.write("scripts/a.py")
