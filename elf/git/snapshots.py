@@ -62,6 +62,12 @@ class WorkTree:
         """Return the uncommitted files that these operands of a git command in `folder` name."""
         return {change.path for change in read_status(folder, SECONDS, pathspecs=pathspecs).changes}
 
+    def tracked_among(self, folder: Path, pathspecs: Sequence[str]) -> set[str]:
+        """Return the index's files that these operands of a git command in `folder` name."""
+        return set(
+            names(ask_git(folder, SECONDS, "ls-files", "-z", "--full-name", "--", *pathspecs))
+        )
+
     def id_at(self, commit: str, path: str) -> str:
         if commit and commit not in self._trees:
             self._trees[commit] = self._repository[commit].peel(pygit2.Tree)

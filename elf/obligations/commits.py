@@ -1,8 +1,10 @@
 """Judge the content that a `git commit` is about to record."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
+from elf.git.process import GitError
 from elf.git.snapshots import WorkTree
 from elf.model.decisions import Decision
 from elf.model.events import ToolCall
@@ -27,13 +29,15 @@ _VALUE_OPTIONS = name_set(
 def judge_commit(
     call: ToolCall, policy: Policy, state: WorkTreeState, muted: Collection[str]
 ) -> Decision:
-    """Judge what the line's commits will record, with what its `git add` stages first."""
+    """Judge what the line's commits will record, after its `git add` and `git rm`."""
     parsed = ParsedCall(call, policy.root)
     try:
         commands = [
             each
             for each in parsed.commands
-            if each.program == "git" and not each.remote and state.is_here(parsed.directory(each))
+            if each.program == "git"
+            and not each.remote
+            and _runs_here(parsed.directory(each), state)
         ]
     except TooComplexError:  # such a line is blocked anyway
         return Decision()
@@ -46,6 +50,11 @@ def judge_commit(
     )
     merged = brought_in(merges(tree), files, policy, state) if decision.findings else {}
     return replace(decision, findings=tuple(without_earlier(decision.findings, merged)))
+
+
+def _runs_here(directory: str, state: WorkTreeState) -> bool:
+    """Return whether git would work on this repository. A new folder is taken to get its own."""
+    return state.is_here(directory) and ("$" in directory or (state.root / directory).is_dir())
 
 
 def _committed_files(
@@ -68,6 +77,10 @@ def _committed_files(
             named &= tracked if command.has("-u", "--update") else named
             staged |= on_disk(named)
             tracked |= named
+        elif _is(command, "rm") and (paths := command.operands()[1:]):
+            with suppress(GitError):  # the command will fail as well
+                removed = tree.tracked_among(call.root / call.directory(command), paths)
+                staged |= {path: Sides(tree.id_at(tree.head, path), "", False) for path in removed}
         elif _is(command, "commit"):
             flags, paths = _commit_arguments(command)
             if paths:
@@ -85,8 +98,10 @@ def _is(command: Command, subcommand: str) -> bool:
 def _named(tree: WorkTree, call: ParsedCall, command: Command, paths: Sequence[str]) -> set[str]:
     """Return the uncommitted files that the paths name, or all if those cannot be known."""
     folder = call.root / call.directory(command)
-    is_known = paths and not any("$" in path or FOUND in path or not path for path in paths)
-    return tree.uncommitted_among(folder, paths) if is_known else set(tree.uncommitted)
+    if paths and not any("$" in path or FOUND in path for path in paths):
+        with suppress(GitError):
+            return tree.uncommitted_among(folder, paths)
+    return set(tree.uncommitted)
 
 
 def _commit_arguments(command: Command) -> tuple[set[str], list[str]]:

@@ -6,7 +6,6 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
-from elf.model.errors import ElfError
 from elf.policy import globs
 from elf.policy.state import Check, Run, State
 from elf.store.cache import digest
@@ -118,7 +117,7 @@ class WorkTreeState(State):
         checkout = self.facts.checkout
         name = project_path(checkout.root, path, self.root.as_posix()) if checkout else "/"
         if not is_absolute(name):
-            with suppress(ElfError):  # then the file is judged, which is the safe side
+            with suppress(Exception):  # then the file is judged, which is the safe side
                 return self.facts.tree.is_ignored(name)
         return False
 

@@ -56,10 +56,10 @@ class Guarding:
     def settle(self, call: ToolCall, now: Snapshot) -> list[Effect]:
         """Return the effect of the person's answer in the host's dialog, now that it is known."""
         key = _call_key(call)
-        may_wait = "ask" in now.client.capabilities and now.policy.judges_changes
-        if not (may_wait and self._recorder.read(self._store.allowed_marks, key)):
-            return []
-        return [Write(partial(self._store.settle, key, is_approved=call.outcome is None))]
+        judges = now.policy.judges_changes
+        waiting = self._recorder.read(self._store.allowed_marks, key) if judges else None
+        settle = partial(self._store.settle, key, is_approved=call.outcome is None)
+        return [Write(settle)] if waiting else []
 
     def unallowed(self, findings: Sequence[Finding]) -> list[Finding]:
         """Return the findings without the lines that were let through before."""

@@ -38,7 +38,9 @@ class States:
         def first_head() -> str | None:
             return self._recorder.read(self._store.first_head, self._turns.top_session(event))
 
-        runs = partial(self._recorder.read, self._store.runs)
+        def runs(check: str) -> dict[str, tuple[str, str]] | None:
+            return self._recorder.read(self._store.runs, check)
+
         facts = Facts(self._workspace.checkout, runs, first_head, status)
         return WorkTreeState(facts, self._workspace.root)
 

@@ -19,14 +19,8 @@ COMMIT = "git -c user.name=A -c user.email=a@example.com commit -qam Fix"
 
 
 def test_content_and_tests_are_enforced_and_the_finish_never_loops(install, project, major):
-    for name, text in {
-        "a": NO_PRINT,
-        "b": TEST_FIRST,
-        "c": MIGRATION,
-        "d": STYLE,
-        "e": ASK,
-    }.items():
-        project.entry(f"guards/{name}.yaml", text)
+    for number, text in enumerate([NO_PRINT, TEST_FIRST, MIGRATION, STYLE, ASK]):
+        project.entry(f"guards/{number}.yaml", text)
     file = project.write("src/a.py", "print('old')\nx = 1\n")
     opencode = install()
     note = call("write", filePath=".changeset/a.md", content="Fix")

@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support.agent import Agent
+
 NO_PRINT = r"""
     text: Log, and do not print.
     when: {paths: "*.py", adds: '^\s*print\('}
@@ -30,6 +32,8 @@ def test_only_what_the_line_commits_is_judged(agent, project):
         'git add "$FILES" && git commit -m x': "new.py src/a.py",
         "git commit -m x && git add .": "",
         "git commit -a --dry-run": "",
+        "mkdir new && cd new && git init && git add . && git commit -am x": "",
+        'cd "$HERE" && git add . && git commit -m x': "new.py src/a.py",
         "echo git commit -a": "",
     }
     reasons = {line: agent.tries(line).get("reason", "") for line in recorded}
@@ -61,6 +65,30 @@ def test_old_matches_pass_when_edited_around_moved_or_merged(agent, project):
     project.git("mv", "src/a.py", "src/moved.py")
     project.write("src/moved.py", f"more = 1\n{old}")
     assert agent.may("git commit -am x")
+
+
+def test_a_file_that_the_line_removes_loses_everything(agent, project):
+    project.write("tests/test_a.py", "def test_a(): ...\n")
+    agent.guard("keep", "text: Keep the tests.\nwhen: {removes: 'def test_'}")
+    assert "Keep the tests." in agent.tries("git rm -r tests && git commit -m x")["reason"]
+
+
+def test_a_blocked_write_is_not_stored(agent, project):
+    agent.prompt()
+    assert not agent.may("cat > a.py <<EOF\nprint(written_text)\nEOF")
+    assert agent.tries_to_write("a.py", "print(written_text)")["decision"] == "block"
+    agent.ask("idle")
+    stored = [file for file in project.workspace.home.data.rglob("*") if file.is_file()]
+    assert stored
+    assert not any(b"written_text" in file.read_bytes() for file in stored)
+
+
+@pytest.mark.slow
+def test_a_20_mb_write_reaches_the_server_and_gets_a_notice(project):
+    content = "print(1)\n" * 2_300_000
+    reply = Agent(project, project.serve()).tries_to_write("a.py", content)
+    assert reply["decision"] == "allow"
+    assert "a.py" in reply["notices"][0]
 
 
 def test_binary_and_oversized_files_are_skipped_and_the_second_with_a_notice(agent, project):

@@ -252,6 +252,14 @@ test("what a file tool writes goes with the call, and not with its result", asyn
   assert.doesNotMatch(JSON.stringify(shim.sent("after_tool")), /body/)
 })
 
+test("a 20 MB write is cut to a size that the engine takes, and knows to be too large", async (t) => {
+  const shim = await load(t)
+  const args = { filePath: "a", content: "x".repeat(20e6) }
+  await shim.use("write", args)
+  const [{ input, edits }] = shim.sent("before_tool")
+  assert.deepEqual([args.content.length, input.content.length, edits[0].content.length], [20e6, 2e6 + 1, 2e6 + 1])
+})
+
 test("a decision that it cannot act on is a block", async (t) => {
   const shim = await load(t)
   assert.deepEqual(shim.sent("hello")[0].capabilities, ["finish"])

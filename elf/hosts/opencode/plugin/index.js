@@ -18,6 +18,7 @@ const JOB_TIMEOUT_MS = 120_000
 const EXIT_TIMEOUT_MS = 2000 // OpenCode 2 gives a plugin about 3 s to clean up
 const RESTART_DELAYS_MS = [0, 5000, 15_000, 60_000]
 const MAX_OUTPUT_CHARS = 200_000
+const MAX_WRITTEN_CHARS = 2_000_001 // just past what the engine judges, and far below what it refuses
 const WINDOWS = process.platform === "win32"
 
 // ---- What the agent and the person are offered ----
@@ -321,15 +322,17 @@ function describe(name, args, locate) {
   return { tool, cwd, paths: [filePath, path, ...patched].filter(isText).map(locate) }
 }
 
-/** What a file tool is about to write. It goes only with `before_tool`, to be judged. */
-function written(tool, args, [path] = []) {
-  const { content, oldString, newString, replaceAll, patchText } = args ?? {}
-  if (tool === "patch" && isText(patchText)) return { patch: patchText }
-  const whole = tool === "write" ? content : oldString === "" ? newString : undefined
-  if (!path || !WRITING_TOOLS.includes(tool)) return {}
-  if (typeof whole === "string") return { edits: [{ path, content: whole }] }
-  if (!isText(oldString) || typeof newString !== "string") return {}
-  return { edits: [{ path, old: oldString, new: newString, all: replaceAll === true }] }
+/** A call's arguments, and what a file tool is about to write. That goes only with `before_tool`. */
+function contents({ tool, paths: [path] = [] }, args) {
+  if (!WRITING_TOOLS.includes(tool)) return { input: args }
+  const cut = (value) => (isText(value) ? value.slice(0, MAX_WRITTEN_CHARS) : value)
+  const input = Object.fromEntries(Object.entries(args ?? {}).map(([name, value]) => [name, cut(value)]))
+  if (isText(input.patchText)) return { input, patch: args.patchText }
+  const { content, oldString: old = "", newString, replaceAll } = input
+  const text = tool === "write" ? content : newString
+  if (!path || typeof text !== "string" || typeof old !== "string") return { input }
+  const edit = tool === "write" || !old ? { content: text } : { old, new: text, all: replaceAll === true }
+  return { input, edits: [{ path, ...edit }] }
 }
 
 /** The head and tail of a long text. Private tags stay, so what they hide is still hidden. */
@@ -453,7 +456,7 @@ class Bridge {
   async beforeTool(id, call, name, args, denied) {
     if (denied) this.engine.deny(denied)
     const asked = { call, ...describe(name, args, this.#host.locate) }
-    const request = { ...asked, ...written(asked.tool, args, asked.paths), input: args, denied }
+    const request = { ...asked, ...contents(asked, args), denied }
     const { decision = "allow", reason, command } = await this.ask("before_tool", id, request)
     const asks = decision === "ask" && this.#host.confirm
     if (decision !== "allow" && !asks) return reason || "Blocked by ELF."
