@@ -7,7 +7,7 @@ from functools import cache
 
 from elf.compiler.naming import names_in, numbered
 from elf.compiler.writer import PreparedEntry, prepare_imported, safe_name
-from elf.exchange.imported import LedgerRow, State
+from elf.exchange.imported import LEDGER, LedgerRow, State
 from elf.exchange.ledger import Ledger, body_fingerprint, fingerprint
 from elf.exchange.pieces import Piece
 from elf.model.entries import Body, Kind, Memory
@@ -74,6 +74,14 @@ class EntryBatch:
         for name in self.deleted:
             self._ledger.file(name).delete()
         self._ledger.save()
+        self._sweep()
+
+    def _sweep(self) -> None:
+        """Delete the temporary files that a killed import left of what this one has changed."""
+        names = {LEDGER, *(self._ledger.file(name).path.name for name in self.written)}
+        for draft in self._ledger.folder.rglob(".*.*.tmp") if self._unfinished else ():
+            if draft.name[1:].rsplit(".", 2)[0] in names:
+                draft.unlink(missing_ok=True)
 
     def _claim(self, wanted: str) -> str:
         name = next(filter(self._is_free, numbered(wanted)))
@@ -108,7 +116,7 @@ def following(piece: Piece, files: dict[str, str], bodies: dict[str, str]) -> Le
         source=source.identity,
         key=piece.key,
         entries=files,
-        state=State.FOLLOWS,
+        state=piece.state,
         bodies=bodies,
         text=piece.text,
         via=source.via,

@@ -128,7 +128,7 @@ class EntryPlanner:
         elif is_changed and (present := ledger.present(old)):
             piece.account("skipped", "changed in both places", self._ids(present))
             self._note("conflict", old.source, ledger.edited(old) or present, piece)
-            ledger.rows[digest] = replace(old, state=State.FOLLOWS)
+            ledger.rows[digest] = replace(old, state=piece.state)
         else:
             self._keep(piece, digest)
 
@@ -163,6 +163,8 @@ class EntryPlanner:
     def _let_go(self, digest: str) -> None:
         """Remove the entries of a section that is gone, unless they are edited or older."""
         ledger, row = self._ledger, self._ledger.rows[digest]
+        if row.state is State.COPIED:
+            return
         untouched, edited = ledger.untouched(row), ledger.edited(row)
         if not row.state.follows and not self._choices.prune:
             ledger.rows[digest] = replace(row, state=State.LEFTOVER)

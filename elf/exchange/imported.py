@@ -26,6 +26,8 @@ class State(StrEnum):
     # text that is missing there does not show that a rule was dropped.
     OLDER = ""
     LEFTOVER = "leftover"  # an older row whose section is gone, until `--prune`
+    # From a plugin's store. Each teammate has their own, so what one lacks was not dropped.
+    COPIED = "copied"
     MOVED_IN = "moved-in"  # the source was deleted whole
     DETACHED = "detached"
 

@@ -24,7 +24,7 @@ def _candidates(
     ledger: Ledger, new: Sequence[Piece], stale: Mapping[str, LedgerRow]
 ) -> Iterator[tuple[tuple[float, ...], Piece, str]]:
     for digest, row in stale.items():
-        if not (row.state.follows or row.state is State.OLDER):
+        if not (row.state.follows or row.state in (State.OLDER, State.COPIED)):
             continue
         bodies = [entry.body for entry in ledger.entries_of(row)]
         headings = split_headings(bodies[0].text)[0] if bodies else []

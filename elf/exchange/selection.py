@@ -53,16 +53,15 @@ class Selection:
         ]
 
     def without_detached(self, readings: Sequence[Reading]) -> list[Reading]:
-        detached = {
-            (origin, row.source)
-            for origin, ledger in self._ledgers.items()
-            for row in ledger.rows.values()
-            if row.state is State.DETACHED
-        }
-        return [
-            _left(each) if (each.source.origin, each.source.identity) in detached else each
-            for each in readings
-        ]
+        def is_detached(source: InputFile) -> bool:
+            ledger = self._ledgers.get(source.origin)
+            return any(
+                row.state is State.DETACHED
+                and (row.source == source.identity or row.root == source.via)
+                for row in (ledger.rows.values() if ledger else ())
+            )
+
+        return [_left(each) if is_detached(each.source) else each for each in readings]
 
     def _recorded(self, sources: Iterable[str]) -> list[InputFile]:
         paths = filter(None, map(self._project.path_of, sorted(set(sources))))

@@ -178,6 +178,16 @@ def test_a_thesaurus_is_offered_as_draft_rewrites(project, run_import):
     ]
 
 
+def test_a_teammates_other_store_takes_no_rule_from_the_team(project, engine):
+    path = project.write(".opencode/elf/memory.db")
+    for id, rule in enumerate(("Use tabs.", "Log in JSON.")):
+        path.unlink()
+        with closing(sqlite3.connect(path)) as database:
+            database.execute(f"CREATE TABLE golden_rules AS SELECT {id} id, '{rule}' content")
+        assert ("Use tabs." in engine.ask("system")["context"]) == bool(id)
+        assert project.json("import")["removed"] == []
+
+
 def hookify(project, frontmatter):
     project.write(
         ".claude/hookify.rule.local.md", f"---\nname: rule\n{frontmatter}\n---\nAsk first.\n"

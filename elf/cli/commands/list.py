@@ -1,8 +1,6 @@
-import re
 import shutil
 import sys
 from dataclasses import replace
-from pathlib import PurePath
 
 import click
 
@@ -12,7 +10,6 @@ from elf.compiler.catalog import Catalog
 from elf.exchange.following import withheld_test
 from elf.model.entries import Kind
 from elf.review.listing import Listed, listed, selected
-from elf.syntax.headings import split_headings
 from elf.workspace.project import Workspace
 
 _KINDS = {name: kind for kind in Kind for name in (kind.folder, str(kind))}
@@ -64,16 +61,5 @@ def _print_rows(rows: list[Listed]) -> None:
     for row in rows:
         start = f"{row.entry.id:<{width}}  "
         marks = f"  [{', '.join(row.marks)}]" if row.marks else ""
-        text, room = _summary(row), max(columns - len(start + marks), _LEAST_ROOM)
+        text, room = row.summary, max(columns - len(start + marks), _LEAST_ROOM)
         say(start + (text if len(text) <= room else f"{text[: room - 3]}...") + marks)
-
-
-def _summary(row: Listed) -> str:
-    """Lead an imported piece with its own heading, and not with those that it shares."""
-    headings, rest = split_headings(row.entry.body.text)
-    if not (row.entry.imported_from and headings):
-        return row.summary
-    title = headings[-1].partition("\n")[0].strip("# ").rstrip(":")
-    is_first = not re.search(r"-part-(?!0*1$)\d+$", row.entry.name)
-    is_told = title.casefold() == PurePath(row.entry.imported_from).name.casefold()
-    return " ".join((f"{title}: {rest}" if is_first and not is_told else rest).split())
