@@ -348,3 +348,21 @@ def test_after_any_history_the_model_is_told_what_a_fresh_import_would_tell(
 
         with Engine(fresh.workspace, resident=True) as other:
             assert told(engine, f"after-{turn}") == told(InProcess(other), "s")
+
+
+def test_why_shows_the_commits_that_changed_the_section(project):
+    for message, text in [
+        ("Say how to indent", STYLE),
+        ("Say how to log", f"{STYLE}\n{LOGS}"),
+        ("Prefer spaces", f"## Style\nUse spaces.\n\n{LOGS}"),
+    ]:
+        project.write(".cursorrules", text)
+        project.commit(message)
+    import_files(project.workspace)
+
+    history = project.json("why", "01-style")["history"]
+
+    assert [(each["change"], each["message"], each["source"]) for each in history] == [
+        ("changed", "Prefer spaces", ".cursorrules"),
+        ("added", "Say how to indent", ".cursorrules"),
+    ]
