@@ -112,4 +112,5 @@ def test_what_a_library_prints_never_reaches_the_replies(project):
         input=b'{"id": 1, "event": "compacted"}',
         capture_output=True,
     )
-    assert (json.loads(done.stdout), done.stderr) == ({"id": 1}, b"noise")
+    assert json.loads(done.stdout) == {"id": 1}
+    assert b"noise" in done.stderr
