@@ -20,7 +20,6 @@ from elf.workspace.project import Workspace
 
 _SHORTEST_QUOTE = 12  # a shorter phrase, such as "make", is in much that does not quote it
 _SHORTEST_ID = 6
-_SEMANTIC_THRESHOLD = 0.3  # the embedding model finds something for any query
 _FIELDS = {
     "failure": ("tool", "command", "cwd", "exit_code", "error"),
     "success": ("tool", "command", "cwd", "exit_code", "error", "failure", "fix", "failed"),
@@ -46,9 +45,8 @@ class Library:
         found = {each.id: each for each in self._learnings.recent(KINDS, limit, query)}
         if not exact:
             embedder = load_model(self._workspace.home, self._settings)
-            for near, hit in search.search_learnings(self._learnings, query, limit, embedder):
-                if hit.match != "semantic" or hit.score >= _SEMANTIC_THRESHOLD:
-                    found.setdefault(near.id, near)
+            for near, _ in search.search_learnings(self._learnings, query, limit, embedder):
+                found.setdefault(near.id, near)
         return list(found.values())[:limit]
 
     def correct(self, original: str, corrected: str, type_: str, context: str = "") -> Learning:

@@ -113,7 +113,7 @@ def search_learnings(
 ) -> list[tuple[Learning, Hit]]:
     index_learnings(learnings)
     both = open_memories(learnings, embedder).including(open_failures(learnings, embedder))
-    hits = both.search(query, limit)
+    hits = both.search(query, limit, related=True)
     found = learnings.get(hit.id for hit in hits)
     return [(found[hit.id], hit) for hit in hits if hit.id in found]
 

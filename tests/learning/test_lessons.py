@@ -189,6 +189,13 @@ def test_a_step_that_a_hook_advises_is_the_fix(agent):
     assert agent.fixes() == ["make client && git add a && git commit"]
 
 
+def test_another_spelling_gets_no_credit_for_what_an_install_did(agent):
+    agent.fails("python3 -m tox", NO_TOX)
+    agent.works("pip install tox")
+    agent.works("python -m tox")
+    assert agent.fixes() == ["pip install tox && python -m tox"]
+
+
 def test_gits_usage_exit_is_no_interrupt(agent):
     agent.fails("git log --onelin", "error: unknown option `onelin'\nusage: git log", 129)
     assert agent.learned("failure")

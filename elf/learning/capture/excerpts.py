@@ -14,7 +14,7 @@ LEFT_OUT = "…"
 MESSAGE_CHARS = 100
 _COMMAND_CHARS = 2000
 _ERROR_HEAD, _ERROR_TAIL = 600, 900
-_SEARCHED = 4000  # characters at each end of an output, for the line that states the error
+_SEARCHED = 3000  # characters at each end of an output, for the line that states the error
 _MAX_PATHS = 20
 
 _OWN_BLOCK = r"(?s)<(elf-[a-z]{1,20})>.*?(?:^[ \t>]*</\1>|\Z)"

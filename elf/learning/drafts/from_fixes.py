@@ -58,14 +58,25 @@ def is_lasting(fix: Learning) -> bool:
 
 def for_lesson(fixes: Sequence[Learning], has_worked: Callable[[str], bool]) -> list[Body]:
     """Return the entries that a lesson could become, best first."""
-    forms = list(dict.fromkeys(fix.original for fix in fixes))
-    is_rewritable = all(map(_does_the_same_job, fixes)) and not any(map(has_worked, forms))
-    return [*([_rewrite(fixes, forms)] if is_rewritable else []), _heuristic(fixes, forms)]
+    forms = _forms(fixes)
+    dead = {form for form in forms if can_map(form, fixes[0].corrected) and not has_worked(form)}
+    mapped = [fix for fix in fixes if fix.original in dead and _does_the_same_job(fix)]
+    return [*([_rewrite(mapped, _forms(mapped))] if mapped else []), _heuristic(fixes, forms)]
+
+
+def varied(fixes: Sequence[Learning], limit: int) -> list[Learning]:
+    """Return some of a lesson's fixes, with one for each error and form before any repeat."""
+    firsts = {(fix.error_key, fix.original): fix.id for fix in reversed(fixes)}
+    return sorted(fixes, key=lambda fix: fix.id not in firsts.values())[:limit]
+
+
+def _forms(fixes: Sequence[Learning]) -> list[str]:
+    return list(dict.fromkeys(fix.original for fix in fixes))
 
 
 def _does_the_same_job(fix: Learning) -> bool:
     """Return whether the old words can never work, and the new take the same arguments."""
-    if fix.type != "instead" or not can_map(fix.original, fix.corrected):
+    if fix.type != "instead":
         return False
     old, new = failed_steps(fix.command, fix.error), main_steps(fix.fix)
     if len(old) != 1 or len(new) != 1 or has_redaction(old[0].source + fix.fix):

@@ -14,7 +14,7 @@ from typing import Any
 from elf.compiler.writer import body_from
 from elf.learning.capture.log import local_time
 from elf.learning.drafts.candidates import for_correction, for_memory, for_workflow
-from elf.learning.drafts.from_fixes import for_lesson, is_lasting, lessons_among
+from elf.learning.drafts.from_fixes import for_lesson, is_lasting, lessons_among, varied
 from elf.learning.duplicates import fact_key
 from elf.learning.fixes.standing import has_worked
 from elf.learning.lessons import Lessons
@@ -111,7 +111,7 @@ def _from_fixes(learnings: Learnings, root: Path, promoted: Set[str]) -> Iterato
         is_asked_for = any(fix.id in promoted for fix in lesson)
         if max(sessions, worked) < ENOUGH_SIGHTINGS and not is_asked_for:
             continue
-        shareable = [_shareable(fix, root) for fix in lesson[:_MAX_EVIDENCE]]
+        shareable = [_shareable(fix, root) for fix in varied(lesson, _MAX_EVIDENCE)]
         candidates = for_lesson(shareable, partial(has_worked, observations))
         # Trouble that one session had is mostly that session's, unless a command does not exist.
         if sessions == 1 and len(candidates) == 1 and not is_asked_for:

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import chain
 
 _NOT_FOUND = (
     r"command not found: (\S+)|(?:^|\s)([^\s:]{1,200}): (?:command )?not found\s*$"
@@ -42,8 +43,9 @@ _FIXABLE = (
 _ERROR_WORDS = (
     r"error|fatal|fail|cannot|can't|couldn't|could not|unable|denied|refused|invalid|unknown"
     r"|unrecogni|not found|no such|missing|exception|panic|err!|timed out|no rule|rejected"
-    r"|illegal|no module named|not recognized|\berr_"
+    r"|illegal|no module named|not recognized|err_|unexpected|unsupported|not a git"
 )
+_ERROR_LITERALS = _ERROR_WORDS.split("|")  # `in` is several times faster than the pattern
 _COMPLAINT = (
     rf"{_ERROR_WORDS}|{_MISUSE}|{_FIXABLE}|\b(?:not|no|must|required|already|warnings)\b|n't\b"
 )
@@ -85,23 +87,22 @@ _FIRST_RANDOM_PORT = 32_768
 @lru_cache(maxsize=32)
 def headline(output: str) -> str:
     """Return the line that states what went wrong."""
-    lines = [stripped[:_LONGEST_LINE] for line in output.splitlines() if (stripped := line.strip())]
-    telling = [line for line in lines if _may_state_an_error(line)]
-    if telling and is_fixable(output):  # a linter's summary is the same whatever it found
-        return next(filter(_complains, reversed(telling)), telling[-1])
-    if raised := [line for line in telling if re.match(_RAISED, line)]:
+    lines = _lines(output)
+    from_the_end = filter(_may_state_an_error, reversed(lines))
+    if is_fixable(output) and (summary := next(filter(_complains, from_the_end), None)):
+        return summary  # which is the same whatever a linter found
+    troubled = _troubled(lines)
+    if raised := [line for line in troubled if re.match(_RAISED, line)]:
         # Python ends with the exception that stopped it. Others begin with theirs.
         return re.sub(r"^E +", "", raised[-1 if "Traceback" in output else 0])
-    declared = (line for line in telling if re.search(_DECLARED, line.lower()))
-    troubled = (line for line in telling if reports_error(line))
-    return next(declared, None) or next(troubled, None) or (telling or lines or [""])[-1]
+    declared = (line for line in troubled if re.search(_DECLARED, line.lower()))
+    last = filter(_may_state_an_error, reversed(lines))
+    return next(chain(declared, troubled, last, reversed(lines)), "")
 
 
 def error_lines(output: str) -> list[str]:
     """Return each distinct line that may state an error, the headline first."""
-    lines = (line.strip()[:_LONGEST_LINE] for line in output.splitlines())
-    troubled = (line for line in lines if reports_error(line) and _may_state_an_error(line))
-    return list(dict.fromkeys(filter(None, (headline(output), *troubled))))
+    return list(dict.fromkeys(filter(None, (headline(output), *_troubled(_lines(output))))))
 
 
 def unsigned(line: str, program: str = "") -> str:
@@ -157,7 +158,7 @@ def missing_program(output: str) -> str:
 
 
 def reports_error(output: str) -> bool:
-    return re.search(_ERROR_WORDS, output.lower()) is not None
+    return any(map(output.lower().__contains__, _ERROR_LITERALS))
 
 
 def reports_missing(output: str) -> bool:
@@ -182,12 +183,14 @@ def is_usage_error(output: str) -> bool:
 
 def is_fixable(output: str) -> bool:
     """Return whether a linter or formatter reports findings that it may mend by itself."""
-    return re.search(_FIXABLE, output.lower()) is not None
+    text = output.lower()
+    has_cue = any(cue in text for cue in ("fix", "format", "--write", "autocorrect"))
+    return has_cue and re.search(_FIXABLE, text) is not None
 
 
 def ends_in_error(output: str) -> bool:
     """Return whether the last lines hold an exception, a declared error or a failing exit code."""
-    last = [line.strip()[:_LONGEST_LINE] for line in output.splitlines() if line.strip()][-3:]
+    last = _lines(output)[-3:]
     pattern = rf"{_EXIT_REPORT}|^(?:error|fatal):|^npm (?:err!|error) "
     return any(re.search(pattern, line.lower()) or re.match(_RAISED, line) for line in last)
 
@@ -197,13 +200,29 @@ def looks_clean(output: str) -> bool:
     text = output.lower()
     if "--help" in text or "usage:" in text or not text.strip():
         return False
-    return not reports_error(re.sub(r"\b(?:0|no) (?:fail|error)\w*|--[\w-]+", "", text))
+    return not reports_error(text) or not reports_error(
+        re.sub(r"\b(?:0|no) (?:fail|error)\w*|--[\w-]+", "", text)
+    )
 
 
 def mentions(output: str, word: str) -> bool:
     pattern = rf"(?<![\w-]){re.escape(word)}(?![\w-])"
     is_there = len(word) > 1 and word.lower() in output.lower()  # spares compiling the pattern
     return is_there and re.search(pattern, output, re.IGNORECASE) is not None
+
+
+def _lines(output: str) -> list[str]:
+    """Return the lines that are not blank. Of an API's answer in JSON, keep only its message."""
+    lines = filter(None, map(str.strip, output.splitlines()))
+    said = ((line, line[0] == "{" and re.search(r'"message": ?"([^"]+)"', line)) for line in lines)
+    return [(message[1] if message else line)[:_LONGEST_LINE] for line, message in said]
+
+
+def _troubled(lines: list[str]) -> list[str]:
+    text = "\n".join(lines).lower()
+    present = [word for word in _ERROR_LITERALS if word in text]
+    suspects = (line for line in lines if any(map(line.lower().__contains__, present)))
+    return list(filter(_may_state_an_error, suspects))
 
 
 def _may_state_an_error(line: str) -> bool:

@@ -178,6 +178,9 @@ def _fix(
 ) -> str:
     """Return the steps that made the retry work, or "" if time or an edit may have done it."""
     error, old = failure.error, culprits[-1]
+    pairs = list(zip(attempt.remedies, _remedies(attempt), strict=True))
+    # A step that answers the error takes the credit from those that merely came in between.
+    supplied = [text for text, step in pairs if supplies_what_is_named(step, error)]
     # Once the code has changed, that is the likelier reason why anything works.
     if not is_same_call(old, retry, error) or (len(culprits) > 1 and not attempt.remedies):
         is_evidence = not attempt.edited or cannot_be_called(headline(error))
@@ -188,14 +191,13 @@ def _fix(
             return ""
         called = steps(line)
         settings = [s.written for s in called[: called.index(retry)] if s.sets_variables]
-        return " && ".join((*settings, _written(retry))) if is_evidence else ""
-    pairs = list(zip(attempt.remedies, _remedies(attempt), strict=True))
-    if attempt.edited:
-        pairs = [pair for pair in pairs if outweighs_an_edit(pair[1], error)]
-    # A step that answers the error takes the credit from those that merely came in between.
-    pairs = [pair for pair in pairs if supplies_what_is_named(pair[1], error)] or pairs
+        steps_of_fix = dict.fromkeys((*supplied, *settings, _written(retry)))
+        return " && ".join(steps_of_fix) if is_evidence else ""
+    credited = [
+        text for text, step in pairs if not attempt.edited or outweighs_an_edit(step, error)
+    ]
     again = failure.command if len(culprits) > 1 else _written(old)
-    return " && ".join((*(remedy for remedy, _ in pairs), again)) if pairs else ""
+    return " && ".join((*(supplied or credited), again)) if credited else ""
 
 
 def _remedies(attempt: Attempt) -> list[Step]:
