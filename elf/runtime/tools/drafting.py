@@ -9,6 +9,7 @@ from elf.recall.cues import CUE_REQUEST
 from elf.review.accept import Review
 from elf.runtime.notices import Notices
 from elf.runtime.tools.arguments import ToolArguments, one_of
+from elf.runtime.tools.enforcing import tried_on_history
 from elf.runtime.tools.unmatched import unmatched_note
 from elf.store.journal import Journal
 
@@ -24,9 +25,11 @@ def draft(args: ToolArguments, catalog: Catalog, journal: Journal, notices: Noti
         entry = review.checked(kind, text, catalog)
     except UsageError as error:
         raise UsageError(f"Nothing was drafted. Mend this, and try again.\n{error}") from None
-    id = review.offer(entry.body, ["Drafted by the agent."], catalog)
+    rates = tried_on_history(entry, catalog.workspace, journal)
+    id = review.offer(entry.body, ["Drafted by the agent.", *rates], catalog)
     notices.add(f"The agent drafted a {kind} for the team ({id}). `elf review` shows it.")
     answer = f"Drafted as {id}. It is not in force until the user accepts it with `elf review`."
+    answer += "".join(f"\n{line}" for line in rates)
     answer += unmatched_note(catalog.workspace, entry)
     if isinstance(entry.body, Memory) and not entry.body.cues:
         return f"{answer} It has no `cues`. {CUE_REQUEST} Then send the draft again."
