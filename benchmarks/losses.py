@@ -22,7 +22,9 @@ from pathlib import Path
 
 from harness import Serve, commit, machine, scratch_project, timed
 
+from elf.runtime.engine import Engine
 from elf.shell.analysis import analyse
+from elf.workspace.project import Workspace
 
 RECORDED_ROOT = "/home/user/project"
 KINDS = ("own edit", "own scratch folder")
@@ -72,24 +74,24 @@ def write(paths, text):
             path.write_text(text, encoding="utf-8")
 
 
-def judge(event, number):
+def judge(event):
     """Yield when the files were changed, the reply and its milliseconds, for both orders."""
-    with scratch_project() as root, Serve(root) as server:
+    with scratch_project() as root:
         line = event["command"].replace(RECORDED_ROOT, str(root))
         cwd = event.get("cwd", RECORDED_ROOT).replace(RECORDED_ROOT, str(root))
         edited, untracked = files_of(line, root, cwd)
         write({root / "README.md", *edited}, "committed\n")
         commit(root)
-        server.ask("prompt", f"during-{number}", text="Fix the bug")
-        server.ask("before_tool", f"during-{number}", tool="edit")
-        write(edited | untracked, "changed\n")
-        server.ask("prompt", f"before-{number}", text="Fix the bug")
-        for order in TARGETS:
-            started = time.perf_counter()
-            reply = server.ask(
-                "before_tool", f"{order}-{number}", tool="bash", command=line, cwd=cwd
-            )
-            yield order, reply, (time.perf_counter() - started) * 1000
+        with Engine(Workspace.find(root), resident=True) as engine:
+            engine.handle({"event": "prompt", "session": "during", "text": "Fix it"})
+            engine.handle({"event": "before_tool", "session": "during", "tool": "edit"})
+            write(edited | untracked, "changed\n")
+            engine.handle({"event": "prompt", "session": "before", "text": "Fix it"})
+            call = {"event": "before_tool", "tool": "bash", "command": line, "cwd": cwd}
+            for order in TARGETS:
+                started = time.perf_counter()
+                reply = engine.handle({**call, "session": order})
+                yield order, reply, (time.perf_counter() - started) * 1000
 
 
 def prompt_times(files):
@@ -113,8 +115,8 @@ def main():
     parser.add_argument("--no-timings", action="store_true", help="Do not time prompts.")
     options = parser.parse_args()
     blocked, times = defaultdict(list), []
-    for number, (kind, event) in enumerate(labelled_calls(options.folder)):
-        for order, reply, milliseconds in judge(event, number):
+    for kind, event in labelled_calls(options.folder):
+        for order, reply, milliseconds in judge(event):
             is_blocked = reply["decision"] == "block"
             for group in (kind, "both"):
                 blocked[order, group].append(is_blocked)
