@@ -24,15 +24,22 @@ _ALMOST_YAML = re.compile(r"(?i)[^.]+|.*\.(?:ya?ml\.txt|ymal|yam|yalm|json|txt|m
 
 
 def file_problems(workspace: Workspace) -> Iterator[Problem]:
+    yield from unread_files(workspace)
+    for origin in (PROJECT, GLOBAL):
+        root = folder_of(workspace, origin)
+        names = [name for name, _ in walk(root, _KIND_FOLDERS)]
+        for name in (*names, *filter(_CONFIG.fullmatch, _names(root))):
+            yield from _contents(workspace, root / name)
+
+
+def unread_files(workspace: Workspace) -> Iterator[Problem]:
+    """Yield a problem for each file that looks like an entry, but is misplaced or misnamed."""
     for origin in (PROJECT, GLOBAL):
         root = folder_of(workspace, origin)
         yield from _misplaced(workspace, root)
-        names = [name for name, _ in walk(root, _KIND_FOLDERS)]
-        for name in (*names, *filter(_CONFIG.fullmatch, _names(root))):
+        for name, _ in walk(root, _KIND_FOLDERS):
             if name.endswith("/"):
                 yield from _misnamed(workspace, root / name)
-            else:
-                yield from _contents(workspace, root / name)
 
 
 def _names(folder: Path) -> list[str]:
