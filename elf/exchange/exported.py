@@ -1,9 +1,12 @@
-"""The result type and the link check that the exports share."""
+"""What the exports share: their result, the mark on their pages, and the link check."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from elf.model.errors import ElfError
+
+PAGE_MARK = "generator: elf export"
 
 
 @dataclass(frozen=True)
@@ -11,6 +14,10 @@ class Exported:
     output: str
     items: int  # rules, memories, or lines of a backup
     changed: tuple[str, ...]  # the files that were written or deleted, or that would be
+
+
+def is_exported(lines: Sequence[str]) -> bool:
+    return list(lines[:2]) == ["---", PAGE_MARK]
 
 
 def refuse_link(path: Path, shown: str) -> None:

@@ -1,12 +1,12 @@
 """Export each memory as a Markdown file, for reading or for another search tool."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 from elf.compiler.catalog import Catalog
 from elf.compiler.naming import is_safe_name, slug
-from elf.exchange.exported import Exported, refuse_link
+from elf.exchange.exported import PAGE_MARK, Exported, is_exported, refuse_link
 from elf.exchange.following import Following
 from elf.model.entries import GLOBAL, PRIVATE, PROJECT, Entry, Memory
 from elf.model.errors import ElfError
@@ -20,12 +20,7 @@ from elf.workspace.project import Workspace
 
 DEFAULT_FOLDER = "elf-memories"
 
-_MARK = "generator: elf export"
 _SECTIONS = ("why", "hypothesis", "outcome")
-
-
-def is_exported(lines: Sequence[str]) -> bool:
-    return list(lines[:2]) == ["---", _MARK]
 
 
 def export_memories(
@@ -81,5 +76,5 @@ def _page(entry: Entry[Memory]) -> str:
         if key not in ("text", "examples", *_SECTIONS)
     ]
     sections = [f"## {key.title()}\n\n{data[key].strip()}" for key in _SECTIONS if key in data]
-    frontmatter = "\n".join(["---", _MARK, *head, "---"])
+    frontmatter = "\n".join(["---", PAGE_MARK, *head, "---"])
     return "\n\n".join([frontmatter, entry.body.text.strip(), *sections]) + "\n"

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
+from elf.exchange.exported import is_exported
 from elf.exchange.formats.table import FORMATS, TITLES
-from elf.exchange.memory_files import is_exported
 from elf.exchange.reading import Format, Place, Reading
 from elf.exchange.text import read_lines, visible
 from elf.model.errors import ElfError
