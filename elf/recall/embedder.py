@@ -3,12 +3,13 @@
 import hashlib
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
 from elf.model.errors import ElfError
-from elf.recall.everyday import everyday_prompts
+from elf.recall.everyday import everyday_vectors
 from elf.recall.scripts import latin_part
 from elf.recall.vectors import Vectors, unit
 from elf.store.stop_words import is_other_european
@@ -39,13 +40,14 @@ class Embedder:
         encoder: Encoder,
         vocabulary: Vocabulary | None = None,
         open_reranker: "Callable[[], Reranker] | None" = None,
+        cache_folder: Path | None = None,
     ) -> None:
         self.encoder = encoder
         self._vocabulary = vocabulary
         self._open_reranker = open_reranker
         self.reranker_fault = ""  # why the second stage did not load, once that has been tried
         self.is_multilingual = vocabulary is not None and vocabulary.is_multilingual
-        vectors = encoder.encode(everyday_prompts())
+        vectors = everyday_vectors(encoder.encode, cache_folder)
         self._centre = vectors.mean(axis=0)
         self.dimensions: int = vectors.shape[1]
         self.everyday = unit(vectors - self._centre)  # the everyday prompts, embedded

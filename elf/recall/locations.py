@@ -44,6 +44,10 @@ def revision_file(folder: Path, hub_id: str) -> Path:
     return folder / f"revision-{REVISIONS.get(hub_id, 'main')}"
 
 
+def is_downloaded(folder: Path) -> bool:
+    return any(folder.glob("revision-*"))
+
+
 def is_outdated(home: Home, folder: Path) -> bool:
     """Return whether a downloaded folder is not of its pinned revision. It works until replaced."""
     return any(

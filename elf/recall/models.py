@@ -15,7 +15,7 @@ from elf.model.progress import Progress, unreported
 from elf.model.settings import DEFAULT_MODEL, Settings, is_keywords_only
 from elf.recall import locations
 from elf.recall.locations import RERANKER, STAND_IN
-from elf.recall.opening import open_model
+from elf.recall.opening import open_model, preload_reranker
 from elf.workspace.files import private_file
 from elf.workspace.home import Home
 
@@ -44,6 +44,14 @@ def load_model(home: Home, settings: Settings) -> "Embedder | None":
         with suppress(ElfError):
             return _open(home, settings, folder)
     return None
+
+
+def preload(home: Home, settings: Settings) -> None:
+    """Start to load the second stage, which then overlaps with loading everything else."""
+    if not (is_keywords_only(settings.model) or _why_no_reranker(settings)):
+        folder = locations.find_folder(home, settings.model)
+        if folder and (reranker := locations.find_reranker(home, folder)):
+            preload_reranker(reranker)
 
 
 def model_status(home: Home, settings: Settings) -> ModelStatus:

@@ -1,20 +1,16 @@
 """The second stage of recall: score a shortlist with a sentence model that reads word order."""
 
 import hashlib
-import io
 import re
-from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from elf.recall.everyday import everyday_prompts
+from elf.recall.everyday import everyday_vectors
 from elf.recall.onnx_model import OnnxEncoder
 from elf.recall.scripts import latin_part
 from elf.recall.vectors import Vectors, mean_of_highest, unit
-from elf.workspace.files import write_atomically
 
 TEXT_TOKENS, SENTENCE_TOKENS = 128, 48
 _SENTENCE_HANDICAP = 0.05  # each sentence is one more chance of an accidental match
@@ -30,9 +26,12 @@ class Pieces(NamedTuple):
 
 
 class Reranker:
-    def __init__(self, folder: Path) -> None:
-        self._encoder = OnnxEncoder(folder)
-        everyday = self._everyday_vectors(folder)
+    def __init__(self, encoder: OnnxEncoder, folder: Path) -> None:
+        encoder.wait()
+        self._encoder = encoder
+        everyday = everyday_vectors(
+            lambda texts: np.array([encoder.encode(text, TEXT_TOKENS) for text in texts]), folder
+        )
         self._centre = everyday.mean(axis=0)
         self._everyday = unit(everyday - self._centre)
         self.key = hashlib.sha256(self._centre.tobytes()).hexdigest()[:12]  # tells models apart
@@ -59,19 +58,3 @@ class Reranker:
 
     def _nearness(self, vectors: Vectors) -> Vectors:
         return mean_of_highest(vectors @ self._everyday.T, 3)
-
-    def _everyday_vectors(self, folder: Path) -> Vectors:
-        """Return the everyday prompts' vectors. They take seconds, so the folder keeps them."""
-        prompts = everyday_prompts()
-        file = folder / f"everyday-{_digest(prompts)}.npy"
-        with suppress(OSError, ValueError, EOFError):
-            return np.asarray(np.load(file), np.float32)
-        vectors = np.array([self._encoder.encode(prompt, TEXT_TOKENS) for prompt in prompts])
-        np.save(saved := io.BytesIO(), vectors)
-        with suppress(OSError):  # a read-only folder still works, slowly
-            write_atomically(file, saved.getvalue())
-        return vectors
-
-
-def _digest(texts: Sequence[str]) -> str:
-    return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:12]

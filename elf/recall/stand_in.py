@@ -19,7 +19,7 @@ def build_stand_in(bert: Path, target: Path) -> None:
     tokenizer.no_truncation()
     with safe_open(bert / "model.safetensors", "numpy") as tensors:
         table = tensors.get_tensor("embeddings.word_embeddings.weight").astype(np.float64)
-    first_word = tokenizer.token_to_id("the")  # single characters come before it
+    first_word = tokenizer.token_to_id("the") or 0  # single characters come before it
     table -= table[first_word:].mean(axis=0)
     _, directions = np.linalg.eigh(table[first_word:].T @ table[first_word:])
     directions *= np.copysign(1, directions[0])  # their signs differ between machines
@@ -32,5 +32,6 @@ def _weights(tokenizer: Tokenizer, first_word: int) -> Vectors:
     size = tokenizer.get_vocab_size()
     frequency = 1 / ((np.maximum(np.arange(size) - first_word, 0) + 2) * np.log(size))
     weights: Vectors = 3e-4 / (3e-4 + frequency)
-    weights[:first_word] = [0.2 * tokenizer.id_to_token(n).isalnum() for n in range(first_word)]
+    characters = (str(tokenizer.id_to_token(number)) for number in range(first_word))
+    weights[:first_word] = [0.2 * character.isalnum() for character in characters]
     return weights

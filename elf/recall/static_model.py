@@ -69,12 +69,12 @@ def _load(folder: Path) -> tuple[Tokenizer, dict[str, NDArray[Any]]]:
     from model2vec import StaticModel  # it knows other layouts too
 
     model = StaticModel.from_pretrained(folder, force_download=False)
-    tensors = {
+    parts = {
         "embeddings": model.embedding,
         "weights": model.weights,
         "mapping": model.token_mapping,
     }
-    return model.tokenizer, {name: each for name, each in tensors.items() if each is not None}
+    return model.tokenizer, {name: each for name, each in parts.items() if each is not None}
 
 
 def _map_tensors(file: Path) -> dict[str, NDArray[Any]]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from elf.compiler.catalog import Catalog
 from elf.learning.learner import Learner
-from elf.recall.models import load_model
+from elf.recall.models import load_model, preload
 from elf.recall.opening import open_recall
 from elf.runtime.recorder import Recorder
 from elf.runtime.rule_search import index_rules
@@ -36,10 +36,13 @@ class Indexes:
 
         Private `failures` and their fixes are for a search: at a prompt they are nearly all noise.
         """
-        embedder = load_model(self._catalog.workspace.home, now.settings)
+        home, corpus = self._catalog.workspace.home, self._catalog.memories.corpus
+        if self._team is None and corpus.partition("").size:
+            preload(home, now.settings)
+        embedder = load_model(home, now.settings)
         if self._team is None or embedder is not self._embedder:
             self._embedder, self._private, self._failures = embedder, None, None
-            self._team = open_recall(self._catalog.memories.corpus, embedder)
+            self._team = open_recall(corpus, embedder)
         private = self._recorder.read(self._fresh_private, failures)
         return self._team.including(private) if private else self._team
 

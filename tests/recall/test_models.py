@@ -190,7 +190,9 @@ def test_offline_and_none_never_download(hub, place):
 
 def test_a_local_folder_is_used_where_it_is(hub, place):
     folder = hub.add_static("my models/small")
+    files = sorted(folder.iterdir())
     assert pull_model(place, Settings(model=str(folder), offline=True)).path == folder
+    assert sorted(folder.iterdir()) == files
 
 
 @pytest.mark.parametrize("name", ["./missing", "../../up/there", "~nobody-here/x", "x" * 5000])
@@ -245,7 +247,7 @@ def test_an_older_stand_in_works_until_the_one_that_every_teammate_has_replaces_
 
 
 def test_the_second_stage_is_fetched_with_the_model_at_its_revision(model, hub, place, monkeypatch):
-    monkeypatch.setattr("elf.recall.reranker.everyday_prompts", lambda: ["a", "b c", "d e f"])
+    monkeypatch.setattr("elf.recall.everyday.everyday_prompts", lambda: ["a", "b c", "d e f"])
     hub.add_static(DEFAULT_MODEL)
     lacking = pull_model(place, Settings())
     assert (lacking.state, lacking.lacks_reranker) == ("ready", True)
