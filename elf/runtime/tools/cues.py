@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from contextlib import suppress
+from typing import Any
 
 from elf.compiler.catalog import Catalog
 from elf.learning.learner import Learner
@@ -73,7 +74,7 @@ def _mapping(given: object) -> Mapping[str, object]:
 
 
 def _cleaned(given: object) -> list[str]:
-    texts = given if isinstance(given, list) else [given]
+    texts: list[Any] = given if isinstance(given, list) else [given]
     if not all(isinstance(text, str) for text in texts):
         raise UsageError("Its cues must be a list of texts.")
     public = (redact(encodable(text)) for text in texts if not is_wholly_private(text))
