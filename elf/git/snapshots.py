@@ -21,6 +21,7 @@ from elf.workspace.checkout import Checkout
 
 SECONDS = 3.0  # for one git command; a host waits five for the whole answer
 _MAX_HASHED_BYTES = 50_000_000
+_EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"  # git knows it in every repository
 
 
 class Move(NamedTuple):
@@ -41,6 +42,7 @@ class WorkTree:
         self._given = status
         self._trees: dict[str, pygit2.Tree] = {}
         self._ids: dict[str, str] = {}
+        self._differences: dict[tuple[str, str], frozenset[str]] = {}
 
     @cached_property
     def head(self) -> str:
@@ -90,12 +92,14 @@ class WorkTree:
     def is_ignored(self, path: str) -> bool:
         return self._repository.path_is_ignored(path) and not self.id_at(self.head, path)
 
-    def differing(self, old: str, new: str) -> set[str]:
+    def differing(self, old: str, new: str) -> frozenset[str]:
         """Return the files that differ between two commits."""
-        if old == new or not (old and new):
-            return set() if old == new else set(committed_ids(self.top, old or new))
-        options = ("-r", "-z", "--name-only", "--no-renames")
-        return set(names(ask_git(self.top, SECONDS, "diff-tree", *options, old, new)))
+        if old != new and (old, new) not in self._differences:
+            options = ("-r", "-z", "--name-only", "--no-renames")
+            sides = old or _EMPTY_TREE, new or _EMPTY_TREE
+            listing = ask_git(self.top, SECONDS, "diff-tree", *options, *sides)
+            self._differences[old, new] = frozenset(names(listing))
+        return self._differences.get((old, new), frozenset())
 
     def merge_base(self, other: str) -> str:
         shared = self._repository.merge_base(self.head, other) if self.head and other else None
@@ -165,9 +169,3 @@ class WorkTree:
         changes = sorted((path, self.id_on_disk(path)) for path in self.uncommitted)
         digest = hashlib.sha256(ascii((self.head, changes)).encode()).hexdigest()
         return digest if changes else self.head
-
-
-def committed_ids(top: Path, commit: str) -> dict[str, str]:
-    """Return the id of each file, link and submodule of a commit."""
-    listing = names(ask_git(top, SECONDS, "ls-tree", "-rz", "--full-tree", commit))
-    return {path: head[-40:] for head, _, path in (line.partition("\t") for line in listing)}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from functools import cached_property, lru_cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
@@ -15,6 +15,10 @@ from elf.workspace.paths import is_absolute, project_path
 if TYPE_CHECKING:
     from elf.git.snapshots import WorkTree
     from elf.git.status import Status
+
+_MAX_DRIFT = (
+    500  # files that differ between HEAD and a check's anchor, before a run takes a new one
+)
 
 
 class Facts:
@@ -29,12 +33,11 @@ class Facts:
     ) -> None:
         """`first_head` returns what HEAD was when the session began, if that is known."""
         self.checkout = checkout
-        self.runs = runs
+        self.runs = cache(runs)
         self.faults: list[Exception] = []
         self.assumed_first_head: str | None = None  # set if it was needed, and not known
         self._first_head = first_head
         self._status = status
-        self._contents: dict[Check, str] = {}
 
     @contextmanager
     def asking(self) -> Iterator[None]:
@@ -71,16 +74,23 @@ class Facts:
     def check_id(self, check: Check) -> str:
         return digest(str(check.root), check.command, check.globs)
 
-    def content(self, check: Check) -> str:
-        """Hash the names and contents of the check's files."""
-        key = check._replace(command="")
-        if key not in self._contents:
-            tree = self.tree
-            ids = dict(_committed(tree.top, tree.head, check.root, check.globs))
-            for path in matching(tree.top, tree.uncommitted, check.root, check.globs):
-                ids[path] = tree.id_on_disk(path)
-            self._contents[key] = digest(sorted(each for each in ids.items() if each[1]))
-        return self._contents[key]
+    def content(self, check: Check, *, may_move_anchor: bool = False) -> str:
+        """Identify the content of the check's files, by how it differs from an anchor commit.
+
+        That costs as much as the change, where hashing all would cost as much as the repository.
+        The anchor is that of the latest run, so that equal contents get equal names.
+        """
+        tree = self.tree
+        anchor = next(iter(self.runs(self.check_id(check)) or ()), tree.head).partition(" ")[0]
+        if not tree.has_commit(anchor) or (
+            may_move_anchor and len(tree.differing(anchor, tree.head)) > _MAX_DRIFT
+        ):
+            anchor = tree.head
+        touched = sorted({*tree.differing(anchor, tree.head), *tree.uncommitted})
+        ids = (
+            (p, tree.id_on_disk(p)) for p in matching(tree.top, touched, check.root, check.globs)
+        )
+        return f"{anchor} {digest([(p, id) for p, id in ids if id != tree.id_at(anchor, p)])}"
 
 
 class WorkTreeState(State):
@@ -148,11 +158,3 @@ def matching(top: Path, paths: Iterable[str], root: Path, patterns: Collection[s
     """Return those of the paths from the top that match globs which start at `root`."""
     seen = from_root(top, root)
     return [path for path in paths if globs.any_matches(patterns, seen(path))]
-
-
-@lru_cache(maxsize=16)
-def _committed(top: Path, commit: str, root: Path, patterns: tuple[str, ...]) -> dict[str, str]:
-    from elf.git.snapshots import committed_ids
-
-    ids = committed_ids(top, commit) if commit else {}
-    return {path: ids[path] for path in matching(top, ids, root, patterns)}

@@ -50,7 +50,7 @@ class States:
         if facts.checkout and call.command and call.outcome != "denied":
             with self._notices.containing("could not note that a check has run"):
                 for check, run in now.policy.runs(call).items():
-                    key = facts.check_id(check), facts.content(check)
+                    key = facts.check_id(check), facts.content(check, may_move_anchor=True)
                     effects.append(Write(partial(self._store.record_run, *key, *run)))
         return effects
 

@@ -14,9 +14,9 @@ class ObligationStore:
         self._project = project
 
     def runs(self, check: str) -> dict[str, tuple[str, str]]:
-        """Return the outcome and the reason of a check's last run on each content."""
+        """Return a check's last outcome and reason on each content, latest first."""
         sql = "SELECT content, outcome, reason FROM runs WHERE project = ? AND check_id = ?"
-        rows = self._journal.read(sql, (self._project, check))
+        rows = self._journal.read(f"{sql} ORDER BY at DESC", (self._project, check))
         return {content: (outcome, reason) for content, outcome, reason in rows}
 
     def record_run(self, check: str, content: str, outcome: str, reason: str) -> None:

@@ -5,6 +5,7 @@ import os
 import pytest
 
 import elf
+from elf.obligations import state
 from tests.support.agent import Agent
 from tests.support.project import InProcess
 
@@ -98,6 +99,23 @@ def test_a_commit_erases_neither_an_obligation_nor_a_pass(agent, project):
     agent.ask("compacted")
     with elf.Engine(project.workspace) as later:
         assert Agent(project, InProcess(later), "s2").may("git push")
+
+
+def test_a_pass_is_found_again_after_commits_and_never_for_other_content(
+    edited, project, monkeypatch
+):
+    edited.ran("pytest")
+    project.commit()
+    project.write("src/b.py", "changed in a later commit\n")
+    project.commit()
+    assert not edited.may("git push")
+    project.git("revert", "--no-edit", "HEAD")
+    assert edited.may("git push")
+    monkeypatch.setattr(state, "_MAX_DRIFT", 0)
+    edited.ran("pytest", exit=1)
+    assert not edited.may("git push")
+    edited.ran("pytest")
+    assert edited.may("git push")
 
 
 def test_a_pass_holds_only_in_its_own_work_tree(edited, project, tmp_path):

@@ -2,7 +2,7 @@
 CREATE TABLE runs (
     project TEXT NOT NULL,
     check_id TEXT NOT NULL, -- a hash of the work tree, the command and the `changed` globs
-    content TEXT NOT NULL, -- a hash of the files
+    content TEXT NOT NULL, -- a commit, and a hash of how the files differ from it
     outcome TEXT NOT NULL, -- passed, failed or uncounted
     reason TEXT NOT NULL,
     at REAL NOT NULL,
