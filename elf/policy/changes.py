@@ -118,4 +118,5 @@ def _squeezed(text: bytes) -> bytes:
 
 
 def _normalised(data: bytes) -> bytes:
-    return data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
+    data = data.removeprefix(b"\xef\xbb\xbf")
+    return data.replace(b"\r\n", b"\n") if b"\r" in data else data  # one byte is found far faster
