@@ -15,6 +15,7 @@ def no_print(agent):
     agent.guard("no-print", NO_PRINT)
 
 
+@pytest.mark.slow
 def test_only_what_the_line_commits_is_judged(agent, project):
     project.write("src/a.py", "x = 1\nprint(x)\n")
     project.write("src/b.py", "clean = 1\n")
