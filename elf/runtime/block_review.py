@@ -137,8 +137,10 @@ def _ids(decision: Decision) -> list[str]:
 
 
 def _subject(call: ToolCall) -> str:
+    from elf.learning.capture.excerpts import command_excerpt  # it drops what a heredoc writes
+
     paths = dict.fromkeys([*call.paths, *(edit.path for edit in call.edits)])
-    return call.command or " ".join([call.tool, *paths])
+    return command_excerpt(call.command) or " ".join([call.tool, *paths])
 
 
 def _note(id: str, text: str) -> Item:
