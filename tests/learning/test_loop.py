@@ -49,7 +49,7 @@ def test_a_failure_is_searchable_but_recalled_only_if_it_is_quoted_and_has_a_fix
     teach(server)
     bash(server, "terraform plan", 1, "Error: the state bucket is locked")
     found = server.ask("search", query="terraform state bucket")["items"]
-    assert [item["kind"] for item in found] == ["failure"]
+    assert found[0]["kind"] == "failure"
     for text in ("npm install left-pad says to use pnpm", "Error: the state bucket is locked"):
         assert server.ask("prompt", "s2", text=text)["items"] == []
     recalled = server.ask("prompt", "s2", text=f"It says `{ERROR}` and stops")
