@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 EDITING_TOOLS = ("write", "edit", "patch")
+Shell = Literal["bash", "powershell", "cmd"]  # `bash` stands for every POSIX shell
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,6 +51,7 @@ class ToolCall(Event):
     call: str = ""
     tool: str
     command: str = ""
+    shell: Shell = "bash"  # the one that runs `command`
     paths: tuple[str, ...] = ()  # as the host gave them
     cwd: str = ""  # absolute, or relative to the project root
     denied: tuple[str, ...] | None = None  # the host's deny patterns, in place of `hello`'s
