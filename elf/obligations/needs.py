@@ -5,8 +5,13 @@ from elf.model.rulebook import Rulebook
 
 
 def guards_needing_git(rulebook: Rulebook) -> list[str]:
-    """Return the ids of the guards with a `when` that cannot hold outside git."""
-    needy = (g.id for g in rulebook.guards if any(w.changed or w.branch for w in g.body.when))
+    """Return the ids of the guards that are not in force outside git, wholly or in part."""
+    needy = (
+        guard.id
+        for guard in rulebook.guards
+        if any(when.changed or when.branch for when in guard.body.when)
+        or any(unless.changed for unless in guard.body.unless)
+    )
     return list(dict.fromkeys(needy))
 
 

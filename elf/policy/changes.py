@@ -59,6 +59,9 @@ def edited(before: bytes, edits: Iterable[FileEdit]) -> Contents:
             after = regexes.encode(edit.content)
         elif not old:
             after += new
+        elif not edit.all and (at := (b"\n" + after).find(b"\n" + old)) >= 0:
+            # A patch's hunk starts a line, though its text may occur earlier within another.
+            after = after[:at] + new + after[at + len(old) :]
         elif old in after:
             # One replacement past the limit shows that the result is too large.
             most = MAX_FILE_BYTES // max(len(new), 1) + 1

@@ -59,9 +59,9 @@ class RegexSet:
         options.max_mem = _SET_MEMORY
         compiled = re2.Set.SearchSet(options)
         try:
-            # A set that runs out of memory reports no match. The empty pattern always matches,
-            # so its absence tells the two apart.
-            for pattern in (*self._patterns, ""):
+            # A set that runs out of memory reports no match. Every text has an end, so its absence
+            # tells the two apart. The empty pattern would match at each byte, and triple the time.
+            for pattern in (*self._patterns, r"\z"):
                 compiled.Add(encode(pattern))
             compiled.Compile()
         except re2.error:
@@ -74,6 +74,7 @@ def _options(*, ignore_case: bool) -> Any:
 
     options = re2.Options()
     options.log_errors = False
+    options.never_capture = True  # groups would need a second, slower pass over each match
     options.case_sensitive = not ignore_case
     return options
 

@@ -1,6 +1,6 @@
 """Decide what a command line proves about the commands that `passed` names."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from elf.model.text import name_set
 from elf.policy.parsed_call import ParsedCall
@@ -10,8 +10,15 @@ from elf.shell.commands import Command
 from elf.workspace.paths import is_absolute
 
 _DRY_FLAGS = name_set(
-    "--collect-only --co --help --version --dry-run --just-print --no-run --list --listTests"
+    "--collect-only --collectonly --co --fixtures --markers --setup-plan --help --version "
+    "--dry-run --just-print --no-run --list --listTests"
 )
+# These git commands replace files that the line does not name.
+_REPLACING = name_set("am apply checkout cherry-pick merge pull rebase restore revert stash switch")
+_DETACHING = {
+    **dict.fromkeys(("docker", "docker-compose", "podman"), ("-d", "--detach")),
+    "setsid": ("-f", "--fork"),
+}
 _BACKGROUND_ARGUMENTS = ("run_in_background", "is_background", "background")
 _ALONE = "Run it as a command of its own, or join it to others with `&&`."
 _MASKS = {
@@ -38,8 +45,10 @@ def last_run(call: ParsedCall, check: Check, target: Command | None) -> Run | No
     doubt = None
     for at, command in reversed(list(enumerate(earlier))):
         if target and _is_run_of(check, command, call):
-            cause = _dry_run(check, command)
-            if not cause and _gates(command, [*earlier[at + 1 :], target]):
+            between = earlier[at + 1 :]
+            cause = _dry_run(check, command) or _masking(_wrapper_masks(call, command))
+            cause = cause or _replaced(call, between)
+            if not cause and _gates(command, [*between, target]):
                 return Run("passed")
             doubt = doubt or _uncounted(check, cause or _ungated(command))
         elif any(files_written(call, [command], check.globs)):
@@ -51,12 +60,14 @@ def last_run(call: ParsedCall, check: Check, target: Command | None) -> Run | No
 def files_written(
     call: ParsedCall, commands: Iterable[Command], patterns: Sequence[str]
 ) -> Iterator[str]:
-    """Yield the matching files, unless git ignores them, that these commands plainly write."""
+    """Yield the matching files, unless git ignores them, that these commands plainly change."""
     for command in commands:
-        files = call.named_by(command) if command.program == "rm" else call.opened_by(command)
-        for path, is_read in files:
-            if not is_read and call.matches_any(patterns, path) and not call.is_ignored(path):
-                yield path
+        subcommand = command.program == "git" and (command.after(["rm"]) or command.after(["mv"]))
+        if subcommand or command.program in ("rm", "mv"):
+            paths = [path for path, _ in call.named_by(command, subcommand or 0)]
+        else:
+            paths = [path for path, is_read in call.opened_by(command) if not is_read]
+        yield from (p for p in paths if call.matches_any(patterns, p) and not call.is_ignored(p))
 
 
 def _is_run_of(check: Check, command: Command, call: ParsedCall) -> bool:
@@ -69,18 +80,40 @@ def _is_run_of(check: Check, command: Command, call: ParsedCall) -> bool:
 def _ending(call: ParsedCall, check: Check, command: Command) -> Run:
     raw = call.raw
     is_background = any(raw.input.get(name) is True for name in _BACKGROUND_ARGUMENTS)
-    masks = {"&"} if is_background else command.joins.masked_by
+    masks = {"&"} if is_background else {*command.joins.masked_by, *_wrapper_masks(call, command)}
     if cause := _dry_run(check, command) or _masking(masks):
         return _uncounted(check, cause)
     if raw.outcome or (raw.exit is None and not raw.error):
         return _uncounted(check, "it gave no exit status. Run it in the foreground, to its end.")
+    rest = call.commands[len(call.commands_before(command)) :]
+    later = [each for each in rest if each.source != command.source]
     if raw.exit != 0:
-        return Run("failed", f"The last run of `{check.command}` failed.")
-    later = call.commands[len(call.commands_before(command)) :]
-    others = (each for each in later if each.source != command.source)
-    if path := next(files_written(call, others, check.globs), None):
+        what = "failed, or a later command of its line did. Run it alone" if later else "failed"
+        return Run("failed", f"The last run of `{check.command}` {what}.")
+    if path := next(files_written(call, later, check.globs), None):
         return _uncounted(check, f"the same line then wrote {path}. Run it again.")
+    if cause := _replaced(call, later):
+        return _uncounted(check, cause)
     return Run("passed")
+
+
+def _wrapper_masks(call: ParsedCall, command: Command) -> set[str]:
+    """Return the mask of a background run if a wrapper detaches it, as `docker exec -d` does."""
+    wrappers = (c for c in call.commands_before(command) if c.innermost is command.innermost)
+    return {"&" for c in wrappers if not c.flags().isdisjoint(_DETACHING.get(c.program, ()))}
+
+
+def _replaced(call: ParsedCall, later: Iterable[Command]) -> str:
+    """Return why a run is void if git then swaps the files, as `git stash pop` does."""
+    for command in later:
+        if command.program == "git" and not is_absolute(call.directory(command)):
+            name, *operands = command.operands() or [""]
+            only_branches = name in ("checkout", "switch") and not operands
+            only_looks = name == "stash" and operands[:1] in (["list"], ["show"], ["drop"])
+            only_unstages = command.has("--staged", "--cached") and not command.has("--worktree")
+            if name in _REPLACING and not (only_branches or only_looks or only_unstages):
+                return f"`git {name}` comes after it, and may change the files. Run it after that."
+    return ""
 
 
 def _gates(command: Command, following: Sequence[Command]) -> bool:
@@ -110,7 +143,7 @@ def _dry_run(check: Check, command: Command) -> str:
     return f"with `{flag}` it does not do its work. Run it without." if flag else ""
 
 
-def _masking(masks: Iterable[str]) -> str:
+def _masking(masks: Collection[str]) -> str:
     causes = [cause for mask, cause in _MASKS.items() if mask in masks]
     return causes[0] if causes else f"the line hides its exit status. {_ALONE}" * bool(masks)
 

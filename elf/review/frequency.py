@@ -81,7 +81,8 @@ def _on_commands(guard: Entry[Guard], workspace: Workspace, journal: Journal) ->
     total, count, fired, deadline = 0, 0, [], time.monotonic() + _SECONDS
     for command, cwd, calls in Observations(journal, workspace.key).commands(_COMMANDS):
         total += calls
-        findings = policy.decide(ToolCall(tool="bash", command=command, cwd=cwd)).findings
+        call = ToolCall(tool="bash", command=command, cwd=cwd)
+        findings = policy.decide(call, _AtCommit([])).findings
         if any(finding.entry.id == guard.id for finding in findings):
             count += calls
             fired.append(command)
@@ -90,7 +91,7 @@ def _on_commands(guard: Entry[Guard], workspace: Workspace, journal: Journal) ->
     if not total:
         return "No commands have been recorded to try it on."
     # The branch and the changed files of that time are not known.
-    most = "at most " * any(when.branch or when.changed for when in guard.body.when)
+    most = "at most " * any(w.branch or w.changed for w in guard.body.when + guard.body.unless)
     return f"It would have fired on {most}{count} of {total} recorded commands{_such_as(fired)}"
 
 

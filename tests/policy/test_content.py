@@ -61,6 +61,10 @@ def quoted(decision):
             ["Adds line 3: print(0)"],
         ),
         (patch("*** Update File: a.py", "@@", "+print(2)"), ["Adds line 5: print(2)"]),
+        (
+            edit(FileEdit("b.py", "y = f(2)\nf(2)\n"), FileEdit("b.py", old="f", new="print")),
+            ["Adds line 2: print(2)"],
+        ),
         (patch("*** Update File: a.py", "*** Move to: b.py", "@@", "-x = 1", "+x = 2"), []),
         (bash("cat > b.py <<'E'\nprint(2)\nE"), ["Adds line 1: print(2)"]),
         (bash("cat <<E > a.py\nprint(2)\nE"), []),

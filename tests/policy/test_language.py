@@ -116,6 +116,20 @@ EDIT = "edit src/a.py"
             for flag in ("--collect-only", "--help", "--version", "--dry-run")
         ),
         ([EDIT, "pass pytest && sed -i s/a/b/ src/a.py"], "git push", "then wrote src/a.py"),
+        ([EDIT, "pass git stash && pytest && git stash pop"], "git push", "`git stash` comes"),
+        ([EDIT, "pass pytest && git checkout main"], "git push", "`git checkout` comes"),
+        ([EDIT, "pass git pull && pytest && git switch -c fix && git commit"], "git push", None),
+        ([EDIT, "pass pytest && git restore --staged a && git stash list"], "git push", None),
+        ([EDIT, "pass docker compose exec -d app pytest"], "git push", "foreground"),
+        ([EDIT, "pass docker compose exec app pytest -d"], "git push", None),
+        ([EDIT, "pass setsid -f pytest"], "git push", "foreground"),
+        ([EDIT, "fail pytest && git push"], "git push", "or a later command"),
+        ([EDIT], "git stash && pytest && git stash pop && git push", "`git stash` comes"),
+        ([EDIT], "pytest && git checkout -b fix && git push", None),
+        ([EDIT], "docker run -d app pytest && git push", "foreground"),
+        ([EDIT, "pass pytest"], "pytest; git push", None),
+        ([EDIT, "pass pytest"], "mv src/a.py a.py && git push", "no passing run"),
+        ([], "git rm src/a.py && git commit && git push", "no passing run"),
         ([EDIT], "pytest && git push", None),
         ([EDIT], "uv run pytest && git add . && git push 2>&1 | tail; echo done", None),
         ([EDIT], 'pytest && git commit -m "$(cat m)" && git push', None),
@@ -320,3 +334,9 @@ def test_what_can_never_hold_is_an_error(kind, text, cause):
 )
 def test_a_command_matches_its_other_spellings(when, line, blocked):
     assert guard(when).decide(bash(line)).blocked is blocked
+
+
+def test_outside_git_a_guard_that_only_a_change_could_lift_is_not_in_force():
+    chosen = guard("{command: npm publish}", "{changed: CHANGELOG.md}")
+    assert decide(chosen, command="npm publish").blocked
+    assert not chosen.decide(bash("npm publish"), State()).blocked

@@ -129,3 +129,23 @@ def test_a_repository_with_no_commits_or_no_such_base(project):
     assert "no commit yet" in project.elf("check", "--base", "main").stderr
     project.commit()
     assert "fetch-depth" in project.elf("check", "--base", "origin/main").stderr
+
+
+@pytest.mark.parametrize("unless", ["{agent: docs}", "{command: tee}", "{input: {force: 'true'}}"])
+def test_a_guard_that_a_session_may_have_lifted_is_not_checkable(project, unless):
+    project.entry("guards/g.yaml", f"text: No eval.\nwhen: {{adds: eval}}\nunless: {unless}")
+    project.write("a.py", "eval(1)")
+    project.git("add", "-A")
+    report = project.json("check", "--staged")
+    assert (report["ok"], report["not_checkable"]) == (True, ["guards/g"])
+
+
+@pytest.mark.slow
+def test_a_detached_pull_request_is_on_the_branch_that_github_names(branch, monkeypatch):
+    branch.entry("guards/g.yaml", "text: No eval.\nwhen: {adds: eval}\nunless: {branch: spike/*}")
+    branch.write("a.py", "eval(1)")
+    branch.git("switch", "-q", "--detach")
+    monkeypatch.setenv("GITHUB_HEAD_REF", "fix")
+    assert found(branch, "--base", "main") == [("a.py", 1, "error")]
+    monkeypatch.setenv("GITHUB_HEAD_REF", "spike/a")
+    assert found(branch, "--base", "main") == []

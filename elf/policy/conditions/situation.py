@@ -60,6 +60,8 @@ class Changed(AnyOf):
     checks = (bad_glob,)
 
     def holds(self, when: When, subject: Subject) -> bool | Evidence:
+        if subject.held and subject.call.state.changed(".") is None:
+            return True  # outside git nothing could lift the entry, so it is not in force
         recent = subject.call.changes if subject.is_finish and not subject.held else None
         if recent is not None and not any(
             subject.call.matches_any(when.changed, p) for p in recent

@@ -18,7 +18,7 @@ from elf.model.entries import BUILTIN, Entry, Guard, When
 from elf.model.errors import Problem, Severity, UsageError
 from elf.model.rulebook import Rulebook
 from elf.policy.changes import Contents, FileChange
-from elf.policy.conditions import aspect_of, conditions_of
+from elf.policy.conditions import aspect_of, conditions_of, is_at_finish
 from elf.policy.conditions.base import Aspect
 from elf.policy.policy import Policy
 from elf.policy.state import State
@@ -48,7 +48,9 @@ class _ChangeState(State):
         return _ChangeState(self._top, root, self._changed)
 
     def branch(self, directory: str) -> str | None:
-        return os.fsdecode(run_git(self._top, "branch", "--show-current")).strip() or None
+        current = os.fsdecode(run_git(self._top, "branch", "--show-current")).strip()
+        # GitHub checks a pull request out with a detached HEAD.
+        return current or os.environ.get("GITHUB_HEAD_REF") or None
 
     def changed(self, directory: str) -> Collection[str]:
         return self._seen
@@ -68,11 +70,7 @@ def check_change(workspace: Workspace, base: str | None, *, staged: bool = False
 def _judged(workspace: Workspace, base: str | None, *, staged: bool) -> ChangeReport:
     top, root = workspace.require_top(), workspace.root
     head = commit_id(top, "HEAD")
-    if base is None:
-        differences, changed = _next_commit(top, head)
-    else:
-        differences = (staged_since if staged else on_disk_since)(top, _fork_point(top, base))
-        changed = differences
+    fork_point = None if base is None else _fork_point(top, base)
     others = (
         projects_to_compare(workspace, commit_id(top, base or head) or head, head)
         if head
@@ -84,16 +82,19 @@ def _judged(workspace: Workspace, base: str | None, *, staged: bool) -> ChangeRe
         for guard in _guards_of_both_sides(workspace.at(place), base or head, head)
     ]
     checkable = [_checkable_part(guard) for guard in guards]
+    left_out = sorted({g.id for g, part in zip(guards, checkable, strict=True) if g != part})
     policy = Policy(Rulebook(guards=tuple(checkable)), root)
+    if not policy.judges_finish:  # a diff takes time, and in a partial clone the network
+        return ChangeReport([], left_out, ())
+    if fork_point is None:
+        differences, changed = _next_commit(top, head)
+    else:
+        differences = changed = (staged_since if staged else on_disk_since)(top, fork_point)
     paths = [path for each in changed for path in (each.path, each.moved_from) if path]
     changes = [_file_change(top, root, each) for each in differences]
     decision = policy.judge_finish(changes, _ChangeState(top, root, paths))
-    left_out = (g.id for g, part in zip(guards, checkable, strict=True) if g != part)
-    return ChangeReport(
-        [problem for finding in decision.findings for problem in _problems(finding, root)],
-        sorted(set(left_out)),
-        decision.notices,
-    )
+    problems = [problem for finding in decision.findings for problem in _problems(finding, root)]
+    return ChangeReport(problems, left_out, decision.notices)
 
 
 def _fork_point(top: Path, base: str) -> str:
@@ -129,15 +130,21 @@ def _guards_of_both_sides(
 
 
 def _checkable_part(guard: Entry[Guard]) -> Entry[Guard]:
-    needs_runs = any(each.passed for each in guard.body.unless)
-    whens = (w for w in guard.body.when if _is_checkable(w) and not (needs_runs and w.changed))
-    return replace(guard, body=replace(guard.body, when=tuple(whens)))
+    whens = tuple(when for when in guard.body.when if _is_checkable(when, guard.body.unless))
+    return replace(guard, body=replace(guard.body, when=whens))
 
 
-def _is_checkable(when: When) -> bool:
-    aspect = aspect_of(conditions_of(when))
-    is_on_content = aspect is Aspect.FILE and bool(when.adds or when.removes)
-    return (is_on_content or aspect is Aspect.FINISH) and not (when.agent or when.input)
+def _is_checkable(when: When, unless: Sequence[When]) -> bool:
+    """Return whether a diff shows both that `when` holds and that nothing has lifted it."""
+    is_on_files = when.adds or when.removes or is_at_finish(when)
+    may_be_lifted = any(
+        _needs_a_call(each) or each.tools or (each.passed and when.changed) for each in unless
+    )
+    return bool(is_on_files) and not (_needs_a_call(when) or may_be_lifted)
+
+
+def _needs_a_call(when: When) -> bool:
+    return bool(when.agent or when.input) or aspect_of(conditions_of(when)) is Aspect.COMMAND
 
 
 def _file_change(top: Path, root: Path, difference: Difference) -> FileChange:
