@@ -1,10 +1,11 @@
 """The compiler's inputs and output, with the stamps that say when the output is stale."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from elf.model.entries import Kind
 from elf.model.errors import Problem
+from elf.model.frozen import frozen
 from elf.model.rulebook import Parsed, Rulebook
 from elf.model.settings import Settings
 from elf.workspace.stamps import stamp
@@ -12,7 +13,7 @@ from elf.workspace.stamps import stamp
 SMALL_KINDS = (Kind.RULE, Kind.HEURISTIC, Kind.GUARD, Kind.REWRITE)  # all but memories
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class SourceFile:
     """A file of entries, on disk or in git."""
 
@@ -22,7 +23,7 @@ class SourceFile:
     load: Callable[[], Parsed]  # slow, so only called for a new stamp
 
 
-@dataclass(frozen=True)
+@frozen()
 class Inputs:
     """The stamps of what a rulebook is made from."""
 
@@ -31,7 +32,7 @@ class Inputs:
     head: tuple[str, ...]
 
 
-@dataclass(frozen=True)
+@frozen()
 class Compiled:
     rulebook: Rulebook
     watched: Mapping[str, str]  # further files that it depends on, such as a followed branch

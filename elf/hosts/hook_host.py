@@ -10,11 +10,12 @@ from collections.abc import Callable, Mapping
 from typing import Protocol
 
 from elf.hosts.base import Json, SupportedHost
+from elf.model.regex import lazy_regex
 
 FINISH_TAG = "<elf-finish>"
 
-_OWN_BLOCK = re.compile(r"^(?:<|&lt;)(elf-\w+)(?:>|&gt;).*?(?:<|&lt;)/\1(?:>|&gt;)", re.M | re.S)
-_OWN_TOOL = re.compile(r"^mcp_{1,2}elf_{1,2}(?=(?:elf|mem_search|mem_save)$)")
+_OWN_BLOCK = lazy_regex(r"^(?:<|&lt;)(elf-\w+)(?:>|&gt;).*?(?:<|&lt;)/\1(?:>|&gt;)", re.M | re.S)
+_OWN_TOOL = lazy_regex(r"^mcp_{1,2}elf_{1,2}(?=(?:elf|mem_search|mem_save)$)")
 
 
 class Hook(Protocol):

@@ -1,10 +1,10 @@
 """The result of checking a tool call against the guards and rewrites."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from elf.model.actions import Action, strictest
 from elf.model.entries import Entry, Guard, Rewrite, RewriteMode
+from elf.model.frozen import frozen
 
 
 class Line(NamedTuple):
@@ -19,7 +19,7 @@ class Line(NamedTuple):
         return f"{'Removes' if self.is_removed else 'Adds'}{place}: {self.text}"
 
 
-@dataclass(frozen=True)
+@frozen()
 class Finding:
     """A guard that holds."""
 
@@ -34,7 +34,7 @@ class Finding:
         return self.entry.body.action
 
 
-@dataclass(frozen=True)
+@frozen()
 class Rewritten:
     """A rewritten command line. It runs in place of the original only in `apply` mode."""
 
@@ -44,7 +44,7 @@ class Rewritten:
     entries: tuple[Entry[Rewrite], ...]
 
 
-@dataclass(frozen=True)
+@frozen()
 class Decision:
     findings: tuple[Finding, ...] = ()  # one for each id, the strictest first
     rewritten: Rewritten | None = None

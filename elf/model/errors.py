@@ -1,7 +1,8 @@
 """Expected errors, which are shown as a message and never as a traceback."""
 
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
+
+from elf.model.frozen import frozen
 
 Severity = Literal["error", "warning"]
 KeyPath = tuple[str | int, ...]  # the way from the top of an entry or a file to one value
@@ -25,7 +26,7 @@ class Fault(NamedTuple):
     severity: Severity = "error"
 
 
-@dataclass(frozen=True)
+@frozen()
 class Problem:
     """Something wrong at a line of a file. An error fails `elf check`; a warning does not."""
 

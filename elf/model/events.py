@@ -1,14 +1,16 @@
 """The events that a host sends to the engine. Hosts translate their own payloads to these."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, Literal, NamedTuple
+
+from elf.model.frozen import frozen
 
 EDITING_TOOLS = ("write", "edit", "patch")
 Shell = Literal["bash", "powershell", "cmd"]  # `bash` stands for every POSIX shell
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Event:
     """The fields that every event has. Several events have no others."""
 
@@ -18,14 +20,14 @@ class Event:
     parent: str = ""  # set in a subagent's session
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Hello(Event):
     host: str = ""
     denied: tuple[str, ...] = ()  # the host's deny patterns for commands
     capabilities: tuple[str, ...] = ()  # the newer answers that it can act on: ask, finish
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Message(Event):
     """A `prompt`, or the language model's answer in `consolidated`."""
 
@@ -43,7 +45,7 @@ class FileEdit(NamedTuple):
     all: bool = False  # replace every occurrence of `old`, and not only one
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class ToolCall(Event):
     """`before_tool`, or `after_tool` with the result filled in."""
 
@@ -65,13 +67,13 @@ class ToolCall(Event):
     outcome: Literal["interrupted", "denied"] | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Search(Event):
     query: str
     limit: int | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class AgentTool(Event):
     name: str
     args: Mapping[str, Any] = field(default_factory=dict)

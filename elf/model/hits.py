@@ -1,18 +1,17 @@
 """The results of a search."""
 
-from dataclasses import dataclass
-
+from elf.model.frozen import frozen
 from elf.model.items import Match
 
 
-@dataclass(frozen=True)
+@frozen()
 class Hit:
     id: str
     score: float
     match: Match
 
 
-@dataclass(frozen=True)
+@frozen()
 class Recalled:
     """The hits that passed the threshold for a prompt, and those that did not, best first."""
 

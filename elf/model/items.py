@@ -1,12 +1,13 @@
 """The unit of text that is delivered to the agent."""
 
-from dataclasses import dataclass
 from typing import Literal
+
+from elf.model.frozen import frozen
 
 Match = Literal["semantic", "keyword", "hybrid"]
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Item:
     """One thing to deliver, whatever it came from."""
 

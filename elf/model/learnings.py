@@ -1,8 +1,10 @@
 """The data model of the journal. All of it is private, and redacted before it gets here."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, Literal, get_args
+
+from elf.model.frozen import frozen
 
 LearningKind = Literal["failure", "success", "correction", "memory"]
 KINDS: tuple[LearningKind, ...] = get_args(LearningKind)
@@ -11,7 +13,7 @@ KINDS: tuple[LearningKind, ...] = get_args(LearningKind)
 UNPROVEN = "unproven"
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Observation:
     session: str
     at: float
@@ -33,7 +35,7 @@ class Observation:
     learning: str = ""  # what was learned from it: forgetting that erases this too
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Learning:
     """A failure, a success (the fix for one), a correction or a private memory."""
 
@@ -82,7 +84,7 @@ class Learning:
         return self.failed > self.count
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Attempt:
     """A failure in one session that still waits for its fix."""
 

@@ -1,13 +1,14 @@
 """The compiled entries and settings. Memories are left out, as there can be too many."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from elf.model.entries import Body, Entry, Guard, Heuristic, Rewrite, Rule
 from elf.model.errors import Problem
+from elf.model.frozen import frozen
 from elf.model.settings import Settings
 
 
-@dataclass(frozen=True)
+@frozen()
 class Parsed:
     """The entries and problems of one file."""
 
@@ -15,7 +16,7 @@ class Parsed:
     problems: tuple[Problem, ...] = ()
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Rulebook:
     """The entries in force, the project's first: none disabled, replaced or out of scope."""
 

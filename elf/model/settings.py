@@ -1,10 +1,10 @@
 """The settings, as the rest of ELF sees them once every source has been read."""
 
-from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from elf.model.entries import RewriteMode
 from elf.model.fields import OneOrMany, Strings, Validated
+from elf.model.frozen import frozen
 
 DEFAULT_MODEL = "minishlab/potion-base-8M"
 
@@ -14,7 +14,7 @@ def is_keywords_only(model: str) -> bool:
     return model.lower() in ("none", "")
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Source(Validated):
     """Another repository whose entries apply here."""
 
@@ -27,7 +27,7 @@ class Source(Validated):
     """The folder of that repository that holds the entries."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Llm(Validated):
     """The endpoint that `elf consolidate` asks."""
 
@@ -38,7 +38,7 @@ class Llm(Validated):
     """The variable that holds the key. No other is ever read."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Settings(Validated):
     """ELF's settings."""
 
@@ -101,7 +101,7 @@ class Settings(Validated):
         return id.casefold() in map(str.casefold, self.disable)
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Configuration:
     """The settings, and two variants that stop a project or an edit from weakening guards."""
 

@@ -17,12 +17,13 @@ from elf.hosts.base import Host, Json
 from elf.hosts.hook_host import HookHost
 from elf.hosts.table import HOOK_HOSTS, host_named
 from elf.model.errors import UsageError
+from elf.model.regex import lazy_regex
 from elf.workspace.project import Workspace
 
 if TYPE_CHECKING:
     from elf.runtime.engine import Engine
 
-_BLOCK_END = re.compile(r"^</elf-\w+>$", re.M)
+_BLOCK_END = lazy_regex(r"^</elf-\w+>$", re.M)
 _USAGE = (
     f"Usage: elf hook {'|'.join(HOOK_HOSTS)} [--project DIR], with the event on standard input."
 )

@@ -1,14 +1,16 @@
 """Read the few facts of git that a hook needs from its files, since pygit2 is slow to import."""
 
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
-_ORIGIN_URL = re.compile(r'^\s*\[remote "origin"\][^\[]*?^\s*url\s*=\s*"?([^"\r\n]+)', re.M)
-_REMOTE = re.compile(r"(?:[\w+]+://)?(?:[^/]*@)?([^/:]{2,})(?::\d+/|[:/])/*(.+)")
+from elf.model.frozen import frozen
+from elf.model.regex import lazy_regex
+
+_ORIGIN_URL = lazy_regex(r'^\s*\[remote "origin"\][^\[]*?^\s*url\s*=\s*"?([^"\r\n]+)', re.M)
+_REMOTE = lazy_regex(r"(?:[\w+]+://)?(?:[^/]*@)?([^/:]{2,})(?::\d+/|[:/])/*(.+)")
 
 
-@dataclass(frozen=True)
+@frozen()
 class Checkout:
     root: Path
     git_dir: Path  # this work tree's own

@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from elf.model.regex import lazy_regex
 from elf.workspace.home import opencode_config_folder
 from elf.workspace.project import ENTRIES_FOLDER, Workspace
 
@@ -13,7 +14,7 @@ OPENCODE_CONFIGS = ("opencode.json", "opencode.jsonc")
 PROJECT_ELF_CONFIGS = tuple(f"{ENTRIES_FOLDER}/{name}" for name in ELF_CONFIGS)
 PROJECT_OPENCODE_CONFIGS = (*OPENCODE_CONFIGS, *(f".opencode/{name}" for name in OPENCODE_CONFIGS))
 PROJECT_CONFIGS = (*PROJECT_ELF_CONFIGS, *PROJECT_OPENCODE_CONFIGS)  # from the project root
-VARIABLE = re.compile(r"\{env:([^}]+)\}")  # as opencode.json names one
+VARIABLE = lazy_regex(r"\{env:([^}]+)\}")  # as opencode.json names one
 
 
 def global_elf_configs(workspace: Workspace) -> list[Path]:

@@ -1,9 +1,9 @@
 """The person's own folders: global entries, caches and private data."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
 
+from elf.model.frozen import frozen
 from elf.workspace.paths import expanded
 
 
@@ -12,7 +12,7 @@ def opencode_config_folder() -> Path:
     return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "opencode"
 
 
-@dataclass(frozen=True)
+@frozen()
 class Home:
     entries: Path  # global entries and config.yaml
     cache: Path

@@ -2,12 +2,13 @@
 
 import os
 import posixpath
-import re
 from functools import lru_cache
 from pathlib import Path
 
-_ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
-_GIT_BASH_DRIVE = re.compile(r"^(?:/cygdrive)?/([A-Za-z])(?:/|$)")
+from elf.model.regex import lazy_regex
+
+_ABSOLUTE = lazy_regex(r"/|[A-Za-z]:/")
+_GIT_BASH_DRIVE = lazy_regex(r"^(?:/cygdrive)?/([A-Za-z])(?:/|$)")
 _LONGEST_RESOLVED = 4096  # characters; Linux and macOS open no longer path
 
 

@@ -2,11 +2,12 @@
 
 import os
 import posixpath
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 from pathlib import Path
 
 from elf.model.errors import ElfError, UsageError
+from elf.model.frozen import frozen
 from elf.workspace.checkout import Checkout
 from elf.workspace.home import Home
 from elf.workspace.paths import as_text, expanded
@@ -14,7 +15,7 @@ from elf.workspace.paths import as_text, expanded
 ENTRIES_FOLDER = ".opencode/elf"
 
 
-@dataclass(frozen=True)
+@frozen()
 class Workspace:
     root: Path
     home: Home

@@ -8,9 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from elf.hosts.base import read_as_host
+from elf.model.regex import lazy_regex
 
 TEAM_SETTINGS = ".claude/settings.json"
-_SHELL_RULE = re.compile(r"(?:Bash|PowerShell)(?:\((.*)\))?", re.S)
+_SHELL_RULE = lazy_regex(r"(?:Bash|PowerShell)(?:\((.*)\))?", re.S)
 
 
 def own_folder() -> Path:

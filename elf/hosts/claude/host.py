@@ -1,7 +1,6 @@
 """Claude Code's events, payloads and answers."""
 
 import os
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,6 +9,7 @@ from elf.hosts import hook_handlers as on
 from elf.hosts.base import Json
 from elf.hosts.claude import config
 from elf.hosts.hook_host import Hook, HookHost, event_answer, response_text
+from elf.model.regex import lazy_regex
 from elf.workspace.project import Workspace
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ _TOOLS = {
     "Write": "write",
 }
 _PERSONS_SOURCES = (None, "user", "sdk")  # the others are notifications and wake-ups
-_EXIT_CODE = re.compile(r"(?:Error: )?(?:Exit|Command exited with non-zero status) code (-?\d+)\s*")
+_EXIT_CODE = lazy_regex(r"(?:Error: )?(?:Exit|Command exited with non-zero status) code (-?\d+)\s*")
 
 
 class ClaudeCode(HookHost):

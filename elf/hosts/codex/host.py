@@ -11,6 +11,7 @@ from elf.hosts.base import Json, instruction_folders
 from elf.hosts.codex import config
 from elf.hosts.hook_host import Hook, HookHost, event_answer, response_text
 from elf.hosts.transcript import Transcript, as_json_text
+from elf.model.regex import lazy_regex
 from elf.workspace.project import Workspace
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ _HANDLERS = {
     "Interrupt": on.end_turn,
 }
 _TOOLS = {"Bash": "bash", "apply_patch": "patch"}
-_PATCHED_FILE = re.compile(r"^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to):(.+)$", re.M)
+_PATCHED_FILE = lazy_regex(r"^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to):(.+)$", re.M)
 _INSTRUCTION_BYTES = 32 << 10  # Codex drops whatever a project's files have beyond this
 
 

@@ -10,10 +10,11 @@ from typing import Any
 
 from elf.hosts.base import read_as_host
 from elf.model.errors import ElfError
+from elf.model.regex import lazy_regex
 
 TEAM_SETTINGS = ".gemini/settings.json"
 _SHELL = "run_shell_command"
-_SHELL_RULE = re.compile(rf"(?:{_SHELL}|ShellTool)\((.*)\)", re.S)
+_SHELL_RULE = lazy_regex(rf"(?:{_SHELL}|ShellTool)\((.*)\)", re.S)
 _ADMIN_POLICIES = {
     "darwin": "/Library/Application Support/GeminiCli/policies",
     "win32": "C:/ProgramData/gemini-cli/policies",

@@ -13,6 +13,7 @@ from elf.hosts.base import Json, instruction_folders
 from elf.hosts.gemini import config
 from elf.hosts.hook_host import Hook, HookHost, event_answer, response_text
 from elf.hosts.transcript import Transcript, as_json_text
+from elf.model.regex import lazy_regex
 from elf.workspace.project import Workspace
 
 if TYPE_CHECKING:
@@ -28,11 +29,11 @@ _TOOLS = {
 _CALL_ID = "elf_call"  # an argument that ELF adds to a rewritten call, to know its result
 _SUMMARY_END = b'</state_snapshot>"}]'
 # What Gemini CLI puts around the person's words: hooks' context, and the files named with @.
-_ATTACHED = re.compile(
+_ATTACHED = lazy_regex(
     r"<hook_context>.*?</hook_context>|--- Content from referenced files ---.*", re.S
 )
-_WRAPPER = re.compile(r"\A<untrusted_context>\n|\n</untrusted_context>\Z")
-_FINISHED_COMMAND = re.compile(
+_WRAPPER = lazy_regex(r"\A<untrusted_context>\n|\n</untrusted_context>\Z")
+_FINISHED_COMMAND = lazy_regex(
     r"Output: (?:\(empty\)|(?P<output>.*?))(?:\nExit Code: (?P<exit>-?\d+))?"
     r"(?P<signal>\nSignal: \w+)?(?:\nBackground PIDs: [\d, ]+)?(?:\nProcess Group PGID: \d+)?",
     re.S,
