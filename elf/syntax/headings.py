@@ -1,11 +1,12 @@
 """Separate a piece of a Markdown document from the headings above it, without a parser."""
 
-import re
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from operator import eq
 
-_HEADING = re.compile(r"(#{1,6}[ \t][^\n]*|[^\n]+\n(?:=+|-{3,})[ \t]*)\n\s*?(?=[ \t]*\S)")
+from elf.model.regex import lazy_regex
+
+_HEADING = lazy_regex(r"(#{1,6}[ \t][^\n]*|[^\n]+\n(?:=+|-{3,})[ \t]*)\n\s*?(?=[ \t]*\S)")
 
 
 def split_headings(text: str) -> tuple[list[str], str]:
