@@ -1,7 +1,7 @@
 """Save YAML as a person typed it, comments and all, unless `elf check` would fail on it."""
 
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from elf.compiler.assemble import assemble
 from elf.compiler.catalog import Catalog
@@ -9,7 +9,7 @@ from elf.compiler.entry_file import EntryFile
 from elf.compiler.naming import bare_name, names_in, require_safe_name
 from elf.compiler.tree import folder_of
 from elf.compiler.writer import default_name
-from elf.model.entries import BUILTIN, PROJECT, Body, Entry, Kind
+from elf.model.entries import BUILTIN, PROJECT, Body, Entry, Kind, Rule
 from elf.model.errors import Problem, UsageError
 from elf.model.rulebook import Parsed, Rulebook
 from elf.model.settings import Configuration
@@ -22,6 +22,11 @@ from elf.review.check.text import text_problems
 from elf.syntax.encoding import decode
 from elf.syntax.yaml.edits import saved_like
 from elf.syntax.yaml.reader import read_file
+from elf.syntax.yaml.writer import to_yaml
+
+# A lower-case word and a colon is a key, even if misspelt. "Note: ..." is the start of a sentence.
+_KEY = re.compile(r"""(?m)^[\s\ufeff{\[-]*["']?(?:[a-z_]+["']? *:(?!\S)|(?i:text|from)["']? *:)""")
+_CONTENT = re.compile(r"(?m)^\s*[^#\s]")
 
 
 class RefusedError(UsageError):
@@ -32,15 +37,15 @@ class RefusedError(UsageError):
         self.problems = problems
 
 
-@dataclass(frozen=True)
-class Saved:
-    entries: Sequence[Entry[Body]]
-    findings: Sequence[Problem]  # what `elf check` still has to say about the file
+def as_yaml(text: str) -> str:
+    """Return YAML as it is, and plain prose as the value of `text`."""
+    is_prose = _CONTENT.search(text) and not _KEY.search(text)
+    return to_yaml(Rule(text=text.strip())) if is_prose else text
 
 
 def create(
     catalog: Catalog, kind: Kind, text: str, *, name: str = "", origin: str = PROJECT
-) -> Saved:
+) -> Parsed:
     """Write a new file. Without a `name`, it is named after its first entry."""
     workspace = catalog.workspace
     folder = folder_of(workspace, origin) / kind.folder
@@ -58,7 +63,7 @@ def create(
     return save(catalog, file, text, digest="")
 
 
-def save(catalog: Catalog, file: EntryFile, text: str, *, digest: str) -> Saved:
+def save(catalog: Catalog, file: EntryFile, text: str, *, digest: str) -> Parsed:
     """Replace the file, unless it has changed since `EntryFile.read` gave `digest`."""
     file.require_unchanged(digest)
     data = _encoded(text)
@@ -70,8 +75,28 @@ def save(catalog: Catalog, file: EntryFile, text: str, *, digest: str) -> Saved:
     _refuse_errors(parsed, [*problems, *_among_others(catalog, file, data, parsed)])
     file.require_unchanged(digest)  # checking takes a while
     file.write(data)
-    later = located(_once_saved(catalog, file), catalog.workspace.root)
-    return Saved(parsed.entries, [*problems, *later])
+    return parsed
+
+
+def cautions(catalog: Catalog, saved: Entry[Body]) -> list[str]:
+    """Return the reasons why the file of a saved entry may not do what it seems to."""
+    file, entries = EntryFile.of(catalog.workspace, saved), catalog.entries()
+    held = {g.id for g in catalog.rulebook().guards if g.file == file.shown and g.via == "head"}
+    idle = [e for e in entries if e.file == file.shown and not catalog.in_force(e)]
+    problems = [
+        *file.parse().problems,
+        *text_problems(file.read()[0], file.shown),
+        *located(_once_saved(catalog, entries, file), catalog.workspace.root),
+    ]
+    return [
+        *(f"The committed version of {id} holds until this is committed." for id in sorted(held)),
+        *(f"{entry.id} is not in force{_because(entry)}." for entry in idle),
+        *map(str, problems),
+    ]
+
+
+def _because(entry: Entry[Body]) -> str:
+    return "" if entry.body.enabled else ", because it has `enabled: false`"
 
 
 def _encoded(text: str) -> bytes:
@@ -107,8 +132,9 @@ def _with_file(book: Rulebook, file: EntryFile, parsed: Parsed) -> Rulebook:
     return assemble([kept, parsed], configuration)
 
 
-def _once_saved(catalog: Catalog, file: EntryFile) -> list[EntryFault]:
-    entries = catalog.entries()
+def _once_saved(
+    catalog: Catalog, entries: Sequence[Entry[Body]], file: EntryFile
+) -> list[EntryFault]:
     in_force = [entry for entry in entries if catalog.in_force(entry) and entry.origin != BUILTIN]
     saved = [entry for entry in in_force if entry.file == file.shown]
     return [

@@ -1,7 +1,7 @@
 """Filter entries and find their status, for `elf list`, `elf show` and the web page."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, is_dataclass
 from functools import cache, lru_cache
 from typing import Any
 
@@ -22,13 +22,16 @@ class Listed:
     entry: Entry[Body]
     in_force: bool
     git: str | None  # committed, uncommitted, pending, upstream or head; None if not in git
+    held: bool = False  # HEAD's version of the guard applies, whatever the work tree says
 
     @property
     def marks(self) -> list[str]:
         """Return labels for a status other than committed and in force."""
-        git = {"committed": None, "head": "held by HEAD"}.get(self.git or "", self.git)
+        git = None if self.git in ("committed", "head") else self.git
+        held = "held by HEAD" if self.held else None
         place = self.entry.base and f"from {self.entry.base}"
-        return [mark for mark in (place, git, None if self.in_force else "not in force") if mark]
+        idle = None if self.in_force else "not in force"
+        return [mark for mark in (place, git, held, idle) if mark]
 
     @property
     def summary(self) -> str:
@@ -56,7 +59,7 @@ def selected(
     tag: str | None = None,
     search: str | None = None,
 ) -> list[Entry[Body]]:
-    """Return the entries that pass every filter. Built-in ones need their kind or their scope.
+    """Return the entries that pass every filter. With no filter, built-in ones are left out.
 
     `scope` is an origin. Each word of `search` must be in the id or in some value, in any case.
     """
@@ -65,7 +68,7 @@ def selected(
         entry
         for entry in entries
         if (not kind or isinstance(entry.body, kind.body_type))
-        and (entry.origin == scope if scope else kind or entry.origin != BUILTIN)
+        and (entry.origin == scope if scope else kind or words or tag or entry.origin != BUILTIN)
         and (not tag or tag.casefold() in map(str.casefold, entry.body.tags))
         and (not words or _has_words(entry, words))
     ]
@@ -105,7 +108,8 @@ def listed(catalog: Catalog, entries: Sequence[Entry[Body]]) -> list[Listed]:
             return "committed"
         return None if (workspace.root / entry.file).is_symlink() else "uncommitted"
 
-    return [Listed(entry, catalog.in_force(entry), git(entry)) for entry in entries]
+    held = {guard.id for guard in catalog.rulebook().guards if guard.via == "head"}
+    return [Listed(each, catalog.in_force(each), git(each), each.id in held) for each in entries]
 
 
 def _has_words(entry: Entry[Body], words: Sequence[str]) -> bool:
@@ -115,9 +119,13 @@ def _has_words(entry: Entry[Body], words: Sequence[str]) -> bool:
 
 def _text(value: object) -> str:
     """Join all the strings in a body, however deeply nested."""
-    if isinstance(value, bool):
-        return ""
-    parts = value if isinstance(value, tuple) else vars(value).values()
+    parts: Iterable[object] = ()
+    if isinstance(value, tuple | list):
+        parts = value
+    elif is_dataclass(value):
+        parts = vars(value).values()
+    elif isinstance(value, Mapping):
+        parts = value.items()
     return " ".join([part if isinstance(part, str) else _text(part) for part in parts if part])
 
 

@@ -14,7 +14,7 @@ from jinja2 import StrictUndefined
 from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
-from elf.learning.capture.log import timestamp
+from elf.learning.capture.log import local_time
 from elf.model.entries import Kind
 from elf.model.errors import ElfError, UsageError
 from elf.model.progress import Progress
@@ -23,7 +23,7 @@ from elf.review.listing import listed
 from elf.runtime.preview import Previewer
 from elf.syntax.yaml.reader import MAX_FILE_BYTES
 from elf.syntax.yaml.writer import to_yaml
-from elf.web import editor, entries, overview, review, trial
+from elf.web import editor, entries, forms, links, losses, overview, review, trial
 from elf.web.access import ADDRESS, Access
 from elf.web.site import Site, page
 
@@ -51,14 +51,14 @@ def create_app(previewer: Previewer, access: Access) -> Flask:
     app.extensions["elf"] = Site(previewer)
     app.config.update(MAX_CONTENT_LENGTH=_MAX_REQUEST, MAX_FORM_MEMORY_SIZE=_MAX_REQUEST)
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
-    app.jinja_env.filters.update(number="{:,}".format, yaml=to_yaml, timestamp=timestamp)
-    app.jinja_env.globals.update(Kind=Kind)
+    app.jinja_env.filters.update(number="{:,}".format, yaml=to_yaml, local_time=local_time)
+    app.jinja_env.globals.update(Kind=Kind, address_of=links.address_of, exists=links.exists)
     app.before_request(access.check)
     app.before_request(previewer.journal.reopen_if_replaced)
     app.after_request(access.seal)
     for expected in (HTTPException, ElfError, OSError):
         app.register_error_handler(expected, _explain)
-    for module in (overview, entries, editor, review, trial):
+    for module in (forms, overview, entries, editor, review, losses, trial):
         app.register_blueprint(module.pages)
     return app
 

@@ -2,16 +2,19 @@
 
 from typing import Any
 
-from flask import Blueprint, abort, request
+from flask import Blueprint, abort, redirect, request
 from werkzeug.wrappers import Response
 
 from elf.compiler.entry_file import ChangedError, EntryFile
 from elf.compiler.writer import remove_entry
 from elf.model.entries import GLOBAL, PROJECT, Kind
 from elf.model.errors import ElfError
-from elf.review.editing import RefusedError, Saved, create, save
+from elf.model.rulebook import Parsed
+from elf.review.editing import RefusedError, as_yaml, cautions, create, save
 from elf.review.removal import HELD, is_held
-from elf.web.site import go_to, page, site_catalog, tell, typed
+from elf.web.forms import reopen, typed
+from elf.web.links import address_of
+from elf.web.site import go_to, page, site_catalog, tell
 
 pages = Blueprint("editor", __name__)
 
@@ -22,13 +25,16 @@ def new(kind: str) -> Response:
         abort(404, f"There is no kind of entry called {kind}.")
     origin = GLOBAL if typed("scope") == GLOBAL else PROJECT
     text, name = typed("yaml"), typed("name")
-    form: dict[str, Any] = {"kind": Kind(kind), "text": text, "name": name, "scope": origin}
+    form: dict[str, Any] = {"kind": Kind(kind), "name": name, "scope": origin}
     if request.method != "POST":
-        return page("new", **form)
+        return page("new", text=text, **form)
+    if typed("switch"):
+        return reopen()
+    text = as_yaml(text)
     try:
         return _saved(create(site_catalog(), Kind(kind), text, name=name, origin=origin))
     except (ElfError, OSError) as error:
-        return page("new", 422, **form, **_refusal(error))
+        return page("new", 422, text=text, **form, **_refusal(error))
 
 
 @pages.route("/edit", methods=["GET", "POST"])
@@ -73,12 +79,12 @@ def _file() -> EntryFile:
     return file or abort(404, "That is not the file of an entry.")
 
 
-def _saved(saved: Saved, opened: str = "") -> Response:
+def _saved(saved: Parsed, opened: str = "") -> Response:
     entry = next((entry for entry in saved.entries if entry.id == opened), saved.entries[0])
     tell(f"Saved {entry.file}.")
-    for finding in saved.findings:
-        tell(str(finding), "warn")
-    return go_to("entries.show", id=entry.id)
+    for caution in cautions(site_catalog(), entry):
+        tell(caution, "warn")
+    return redirect(address_of(entry.id), 303)
 
 
 def _refusal(error: Exception) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from elf.review.cues import lacking_cues
 from elf.review.listing import selected
 from elf.web.charts import Chart, chart
 from elf.web.paging import paged
-from elf.web.site import page, site_catalog, site_journal
+from elf.web.site import page, site_catalog, site_entries, site_journal
 
 pages = Blueprint("overview", __name__)
 
@@ -18,7 +18,7 @@ _ROWS = 8
 @pages.get("/")
 def show() -> Response:
     catalog, asked = site_catalog(), request.args.get("days", type=int)
-    entries, settings = catalog.entries(), catalog.rulebook().settings
+    entries, settings = site_entries(), catalog.rulebook().settings
     in_force = [entry for entry in selected(entries) if catalog.in_force(entry)]
     days = asked if asked and asked in _PERIODS else 30
     found = metrics(catalog.workspace, site_journal(), settings, in_force, days)
@@ -27,7 +27,6 @@ def show() -> Response:
         metrics=found,
         periods=_PERIODS,
         charts=_charts(found.daily),
-        ids={entry.id for entry in entries},
         in_force=len(in_force),
         most_used=[use for use in found.entries if use.uses][:_ROWS],
         unused=paged(found.unused, _ROWS),

@@ -1,16 +1,18 @@
-"""What every page needs: the project's catalog and journal, the request's values, and rendering."""
+"""What every page needs: the project's catalog and journal, messages, and rendering."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal, cast
 
-from flask import Response, current_app, redirect, render_template, request, url_for
+from flask import Response, current_app, g, redirect, render_template, url_for
 from werkzeug.wrappers import Response as Redirect
 
 from elf.compiler.catalog import Catalog
+from elf.model.entries import Body, Entry
 from elf.runtime.preview import Previewer
 from elf.store.journal import Journal
 
 Tone = Literal["good", "warn"]
+Message = tuple[Tone, str]
 
 
 @dataclass
@@ -18,11 +20,15 @@ class Site:
     """The state of the page. One person uses it, through one thread, so it needs no locks."""
 
     previewer: Previewer
-    messages: list[tuple[Tone, str]] = field(default_factory=list)  # for the next page
+    messages: list[Message] = field(default_factory=list)  # for the next page
+
+
+def site() -> Site:
+    return cast(Site, current_app.extensions["elf"])
 
 
 def site_previewer() -> Previewer:
-    return _site().previewer
+    return site().previewer
 
 
 def site_catalog() -> Catalog:
@@ -33,20 +39,27 @@ def site_journal() -> Journal:
     return site_previewer().journal
 
 
+def site_entries() -> list[Entry[Body]]:
+    """Return the catalog's entries. The files are looked at only once in a request."""
+    if "entries" not in g:
+        g.entries = site_catalog().entries()
+    return cast(list[Entry[Body]], g.entries)
+
+
+def entry_named(id: str) -> Entry[Body] | None:
+    if "entries_by_id" not in g:
+        g.entries_by_id = {entry.id: entry for entry in reversed(site_entries())}
+    return cast(Entry[Body] | None, g.entries_by_id.get(id))
+
+
 def tell(text: str, tone: Tone = "good") -> None:
-    _site().messages.append((tone, text))
-
-
-def typed(name: str) -> str:
-    """Return a form field as it was typed. Browsers send its line breaks as CRLF."""
-    return request.values.get(name, "").replace("\r\n", "\n")
+    site().messages.append((tone, text))
 
 
 def page(template: str, status: int = 200, **values: Any) -> Response:
-    site = _site()
-    for notice in site.previewer.take_notices():
+    for notice in site_previewer().take_notices():
         tell(notice, "warn")
-    messages, site.messages = site.messages, []
+    messages, site().messages = site().messages, []
     project = site_catalog().workspace.root.name
     html = render_template(f"{template}.html", project=project, messages=messages, **values)
     return Response(html.encode(errors="replace"), status)
@@ -55,7 +68,3 @@ def page(template: str, status: int = 200, **values: Any) -> Response:
 def go_to(endpoint: str, **values: Any) -> Redirect:
     """Redirect after a change, so that reloading the page does not repeat it."""
     return redirect(url_for(endpoint, **values), 303)
-
-
-def _site() -> Site:
-    return cast(Site, current_app.extensions["elf"])

@@ -1,13 +1,15 @@
 """Try it: what a prompt or a tool call would meet. Nothing is run or recorded."""
 
-from flask import Blueprint, Response
+from flask import Blueprint
+from werkzeug.wrappers import Response
 
 from elf.hosts.table import DEFAULT_HOST, HOST_NAMES
 from elf.model.errors import UsageError
 from elf.model.events import ToolCall
 from elf.policy.writes import edit_of
 from elf.syntax.inline import named_values
-from elf.web.site import page, site_catalog, site_previewer, typed
+from elf.web.forms import is_from_page, reopen, typed
+from elf.web.site import page, site_catalog, site_previewer
 
 pages = Blueprint("trial", __name__)
 
@@ -18,6 +20,8 @@ _FILE_TOOLS = ("write", "read")
 @pages.route("/try", methods=["GET", "POST"], defaults={"subject": "prompt"})
 @pages.route("/try/<any(command, path, tool):subject>", methods=["GET", "POST"])
 def show(subject: str) -> Response:
+    if is_from_page():
+        return reopen()
     text, cwd = typed("text"), typed("cwd").strip()
     tool = typed("tool") if typed("tool") in _FILE_TOOLS else _FILE_TOOLS[0]
     form = {"subject": subject, "text": text, "cwd": cwd, "tool": tool, "tools": _FILE_TOOLS}
@@ -25,7 +29,7 @@ def show(subject: str) -> Response:
     form |= {"host": host, "hosts": HOST_NAMES}
     old, new, arguments = typed("old"), typed("new"), typed("arguments")
     form |= {"old": old, "new": new, "arguments": arguments}
-    if not text.strip():
+    if typed("switch") or not text.strip():
         return page("try", 200, **form)
     if subject == "prompt":
         return page("try", 200, **form, prompt=site_previewer().prompt(text, host))

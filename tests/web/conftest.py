@@ -1,6 +1,7 @@
 import html
 import re
 import shutil
+from contextlib import ExitStack, contextmanager
 
 import pytest
 
@@ -19,7 +20,9 @@ class Visitor:
         self.client = client
 
     def get(self, address, **query):
-        return self._read(self.client.get(address, query_string=query))
+        return self._read(
+            self.client.get(address, query_string=query or None, follow_redirects=True)
+        )
 
     def post(self, address, **fields):
         return self._read(self.client.post(address, data=fields, follow_redirects=True))
@@ -33,9 +36,8 @@ class Visitor:
         return response
 
 
-@pytest.fixture
-def stranger(project):
-    """A client that does not have the token yet."""
+@contextmanager
+def client_of(project):
     with Previewer(project.workspace) as previewer:
         app = create_app(previewer, ACCESS)
         app.config.update(TESTING=True, SERVER_NAME=f"127.0.0.1:{ACCESS.port}")
@@ -43,9 +45,28 @@ def stranger(project):
 
 
 @pytest.fixture
-def visitor(stranger):
-    stranger.get("/try", query_string={"token": ACCESS.token})
-    return Visitor(stranger)
+def stranger(project):
+    """A client that does not have the token yet."""
+    with client_of(project) as client:
+        yield client
+
+
+@pytest.fixture
+def visit():
+    """Open the page of a project, with the token."""
+    with ExitStack() as stack:
+
+        def opened(project):
+            client = stack.enter_context(client_of(project))
+            client.get("/try", query_string={"token": ACCESS.token})
+            return Visitor(client)
+
+        yield opened
+
+
+@pytest.fixture
+def visitor(visit, project):
+    return visit(project)
 
 
 @pytest.fixture

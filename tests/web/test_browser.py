@@ -14,7 +14,10 @@ from tests.support.project import ELF
 pytestmark = pytest.mark.slow
 
 MARKUP = "</textarea></pre><script>alert(1)</script><img src=x><b id='bold'>{{ 7 * 7 }}</b>"
-PAGES = ["/", "/entries", "/entries/guards/no-deploy", "/new/rule", "/review", "/learnings", "/try"]
+PAGES = [
+    *("/", "/entries", "/entries/guards/no-deploy", "/new/rule", "/try"),
+    *("/review", "/review/rejected", "/learnings", "/blocks", "/copies"),
+]
 
 
 @pytest.fixture(scope="module")
@@ -133,6 +136,62 @@ def test_pages_fit_a_phone_are_labelled_and_load_only_their_own(example, correct
         page.emulate_media(color_scheme=scheme)
         backgrounds.add(page.evaluate("getComputedStyle(document.body).backgroundColor"))
     assert len(backgrounds) == 2
+
+
+def double_click(page, name, pause_ms):
+    button = page.get_by_role("button", name=name).first
+    button.hover()
+    for _ in range(2):
+        page.mouse.down()
+        page.mouse.up()
+        page.wait_for_timeout(pause_ms)
+
+
+def test_a_double_click_acts_once(project, correct, page, url):
+    for program in ("npm", "pip", "gem", "apt"):
+        correct(f"{program} install", f"./get-{program} add")
+    page.goto(url)
+    page.goto(urljoin(url, "/new/rule"))
+    page.get_by_label("YAML").fill("Use cents.")
+    double_click(page, "Save", 5)
+    expect(page.get_by_role("status")).to_have_text(["Saved .opencode/elf/rules/use-cents.yaml."])
+    page.goto(urljoin(url, "/review"))
+    # In the second round, the next draft's button comes to lie just where this one was.
+    for left, pause_ms in ((3, 5), (2, 200)):
+        double_click(page, "Reject", pause_ms)
+        expect(page.get_by_role("article")).to_have_count(left)
+        expect(page.get_by_role("status")).to_have_count(1)
+    assert len(project.json("review")) == 2
+
+
+def test_typed_text_outlasts_tabs_and_back(example, page, url):
+    page.goto(url)
+    page.goto(urljoin(url, "/try"))
+    page.get_by_label("A prompt").fill("fly deploy")
+    page.get_by_role("button", name="Command").click()
+    expect(page.get_by_label("A shell command")).to_have_value("fly deploy")
+    page.get_by_label("In the folder").press("Enter")  # which must not press a tab
+    page.get_by_role("link", name="guards/no-deploy").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("guards/no-deploy")
+    page.go_back()
+    page.reload()
+    expect(page.get_by_role("status")).to_have_text("Blocked.")
+    assert "fly" not in page.url
+
+    page.goto(urljoin(url, "/new/guard"))
+    page.get_by_label("YAML").fill("\n".join(["# " + "long " * 60] * 40 + ["wy: b"]))
+    editor = page.get_by_label("YAML")
+    assert editor.evaluate("field => field.scrollHeight <= field.clientHeight")
+    numbers = page.locator(".line-numbers")
+    style = (
+        "each => (({lineHeight, paddingTop}) => [lineHeight, paddingTop])(getComputedStyle(each))"
+    )
+    assert numbers.evaluate(style) == editor.evaluate(style)
+    page.get_by_role("button", name="Save").click()
+    page.get_by_role("link", name="Cancel").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Entries")
+    page.go_back()
+    expect(page.get_by_role("alert")).to_contain_text("new.yaml:41")
 
 
 def test_a_port_that_is_taken_is_a_clear_error(project):

@@ -4,7 +4,10 @@ import re
 
 import pytest
 
+from elf.compiler.catalog import Catalog
 from elf.model.entries import Kind
+from elf.review.accept import Review
+from elf.store.opening import open_journal
 from elf.syntax.yaml.reader import MAX_FILE_BYTES
 
 pytestmark = pytest.mark.slow
@@ -139,3 +142,64 @@ def test_a_broken_file_is_shown_with_its_problem_and_can_be_mended_or_removed(vi
 def test_a_file_too_large_to_read_whole_is_not_offered_for_editing(visitor, project):
     project.entry("rules/money.yaml", b"text: a\n" + b"#" * MAX_FILE_BYTES)
     assert "too large to open" in visitor.get("/edit", file=FILE).words
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Use cents.",
+        "Note: never use floats for money",
+        "See #12: it has the reason",
+        "localhost:8080 is the dev server",
+        "- Use cents.\n- Round half up.",
+    ],
+)
+def test_plain_prose_becomes_the_text(visitor, project, text):
+    visitor.post("/new/rule", yaml=text)
+    assert [row["text"] for row in project.json("list")] == [text]
+
+
+@pytest.mark.parametrize(
+    ("text", "returned", "cause"),
+    [("Never deploy.", "text: Never deploy.\n", "`when`"), ("txet: a", "txet: a", "Unknown key")],
+)
+def test_prose_that_is_not_enough_comes_back_as_yaml(visitor, text, returned, cause):
+    page = visitor.post("/new/guard", yaml=text)
+    assert (page.status_code, page.fields["yaml"]) == (422, returned)
+    assert cause in page.words
+
+
+@pytest.mark.parametrize("change", ["enabled: false", "action: warn", "id: renamed"])
+def test_an_edit_of_a_committed_guard_says_that_the_old_one_holds(visitor, project, change):
+    guard, file = "text: a\nwhen: {command: fly}\n", ".opencode/elf/guards/a.yaml"
+    project.write(file, guard)
+    project.commit()
+    form = {**visitor.get("/edit", file=file).fields, "yaml": guard + change}
+    said = visitor.post("/edit", file=file, **form).words
+    assert "The committed version of guards/a holds until this is committed." in said
+    assert "held by HEAD" in visitor.get("/entries/guards/a").words
+    project.commit()
+    assert "held by HEAD" not in visitor.get("/entries").words
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        ("text: a\nwhen: {command: fly}\nenabled: false", "is not in force, because"),
+        ("text: a\nwhen: {paths: nowhere/**}", "matches no file"),
+    ],
+)
+def test_an_edited_draft_gets_the_warnings_of_a_new_entry(visitor, project, text, warning):
+    guard = "text: b\nwhen: {command: fly}\nexamples: {match: fly, skip: ls}"
+    draft = offer(project, Kind.GUARD, guard)
+    accepted = visitor.post(f"/review/{draft}/edit", yaml=text).words
+    assert "It is in force" not in accepted
+    assert warning in accepted
+    assert warning in visitor.post("/new/guard", yaml=text, name="new").words
+
+
+def offer(project, kind, text):
+    workspace = project.workspace
+    with Catalog(workspace) as catalog, open_journal(workspace) as journal:
+        review = Review(workspace, journal)
+        return review.offer(review.checked(kind, text, catalog).body, ["Drafted."], catalog)
