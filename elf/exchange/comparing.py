@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from elf.exchange.gathering import Gatherer
-from elf.exchange.imported import LedgerRow, is_deleted
+from elf.exchange.imported import LedgerRow
 from elf.exchange.ledger import Ledger
 from elf.exchange.pieces import Piece, applies_alike, pieces_of
 from elf.exchange.standing import Standing, Withheld
@@ -42,7 +42,7 @@ def standing_of(ledger: Ledger, root: str, rows: Mapping[str, LedgerRow]) -> Sta
         if digest in places:
             positions |= dict.fromkeys(files.values(), places[digest])
             continue
-        if unread & {root, row.source} or is_deleted(ledger.workspace.root, ledger.origin, row):
+        if unread & {root, row.source} or ledger.absent_sources(row):
             continue
         watched |= {file: stamp(file) for file in files.values()}
         untouched = ledger.untouched(row)

@@ -76,6 +76,7 @@ class EntryPlanner:
             for digest, row in self._ledger.rows.items()
             if row.root in read and row.source not in unread
             if row.state not in (State.MOVED_IN, State.DETACHED)
+            if not self._ledger.absent_sources(row)
         }
 
     def _is_adoptable(self, row: LedgerRow) -> bool:

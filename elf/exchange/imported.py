@@ -1,7 +1,6 @@
 """Read the import ledger. Hooks do that too, so this module stays light."""
 
 import json
-import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -93,9 +92,3 @@ def source_path(root: Path, origin: str, source: str) -> Path | None:
         return expanded(source) if source.startswith("~/") else None
     is_elsewhere = re.search(r" [0-9a-f]{16}$", source) or is_absolute(source)
     return None if is_elsewhere or not source or ".." in source.split("/") else root / source
-
-
-def is_deleted(root: Path, origin: str, row: LedgerRow) -> bool:
-    """Return whether the row's source, or the file that included it, is gone altogether."""
-    paths = (source_path(root, origin, name) for name in (row.source, row.root))
-    return any(path and not os.path.isfile(path) for path in paths)

@@ -8,8 +8,8 @@ from elf.compiler.catalog import Catalog
 from elf.exchange.advice import advise, advise_on_leftovers
 from elf.exchange.backup import restore
 from elf.exchange.entry_planner import Choices, EntryPlanner
-from elf.exchange.imported import State
-from elf.exchange.ledger import Ledger
+from elf.exchange.imported import LEDGER, State
+from elf.exchange.ledger import Ledger, left_out_of_checkout
 from elf.exchange.markdown import parts
 from elf.exchange.reading import Reading, Record
 from elf.exchange.recording import JournalImport
@@ -17,6 +17,7 @@ from elf.exchange.report import ImportReport, Step
 from elf.exchange.selection import Selection
 from elf.learning.search import index_learnings
 from elf.model.entries import GLOBAL, PRIVATE, PROJECT, Memory
+from elf.model.errors import ElfError
 from elf.model.progress import Progress, unreported
 from elf.model.settings import Settings
 from elf.store.learnings import Learnings
@@ -54,6 +55,8 @@ def import_files(
         recorder = JournalImport(workspace, journal, dry_run=dry_run)
         for reading in readings:
             _keep_private(reading, settings.max_item_chars)
+        report.removed += recorder.drop_outdated(readings)
+        for reading in readings:
             recorder.record(reading, step)
         report.records += recorder.added
         if report.records and not dry_run:
@@ -109,6 +112,11 @@ def detach_files(
 
 
 def _ledgers(workspace: Workspace) -> Mapping[str, Ledger]:
+    if left_out_of_checkout(workspace, [workspace.entries / LEDGER]):
+        raise ElfError(
+            f"This sparse checkout leaves out {workspace.shown(workspace.entries)}, which records "
+            "earlier imports. Add it with `git sparse-checkout add`, and try again."
+        )
     return {origin: Ledger(workspace, origin) for origin in (PROJECT, GLOBAL)}
 
 

@@ -2,15 +2,17 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, replace
-from itertools import takewhile
+from itertools import chain, takewhile
 from pathlib import Path
 
 from elf.compiler.confinement import confined
 from elf.compiler.entry_file import EntryFile
 from elf.compiler.tree import folder_of
-from elf.exchange.imported import LEDGER, LedgerRow, State, is_deleted, read_ledger, source_path
+from elf.exchange.imported import LEDGER, LedgerRow, State, read_ledger, source_path
+from elf.git.worktree import project_files
 from elf.model.entries import Body, Entry, Kind, Memory
 from elf.syntax.encoding import decode
 from elf.syntax.yaml.writer import to_data, to_yaml
@@ -27,6 +29,14 @@ def fingerprint(*values: object) -> str:
 def body_fingerprint(body: Body) -> str:
     """Fingerprint what an entry says. Cues only help to find it, so adding some is no edit."""
     return fingerprint(Kind.of(body), to_data(body) | {"cues": None})
+
+
+def left_out_of_checkout(workspace: Workspace, paths: Iterable[Path]) -> set[Path]:
+    """Return those of `paths` that git has and a sparse checkout omits. They were not deleted."""
+    absent = {path for path in paths if not os.path.lexists(path)}
+    if not (absent and workspace.checkout):
+        return set()
+    return absent.intersection(workspace.root / name for name in project_files(workspace))
 
 
 class Ledger:
@@ -55,6 +65,11 @@ class Ledger:
     def path_of(self, source: str) -> Path | None:
         return source_path(self.workspace.root, self.origin, source)
 
+    def absent_sources(self, row: LedgerRow) -> set[Path]:
+        """Return which of the row's source, and the file that included it, are not on disk."""
+        paths = filter(None, map(self.path_of, (row.source, row.root)))
+        return {path for path in paths if not os.path.isfile(path)}
+
     def entry(self, name: str) -> Entry[Body] | None:
         """Return the entry as its file has it now, or None if that is gone or broken."""
         if name not in self._entries:
@@ -81,11 +96,15 @@ class Ledger:
 
     def note_deleted_sources(self) -> None:
         """Let go of the sources that were deleted whole, so that a new file may take the name."""
-        for digest, row in self.rows.items():
-            if row.state is not State.DETACHED and is_deleted(
-                self.workspace.root, self.origin, row
-            ):
-                self.rows[digest] = replace(row, state=State.MOVED_IN)
+        absent = {
+            digest: self.absent_sources(row)
+            for digest, row in self.rows.items()
+            if row.state not in (State.DETACHED, State.MOVED_IN)
+        }
+        left_out = left_out_of_checkout(self.workspace, chain(*absent.values()))
+        for digest, paths in absent.items():
+            if paths - left_out:
+                self.rows[digest] = replace(self.rows[digest], state=State.MOVED_IN)
 
     def reattach(self, sources: Collection[str]) -> None:
         """Undo `detach`. What left these files meanwhile is removed only by `--prune`."""

@@ -16,11 +16,13 @@ from elf.exchange.reading import (
     Record,
 )
 from elf.exchange.report import Step
+from elf.learning.cleanup import delete_learnings
 from elf.learning.drafts.queue import offer_draft
 from elf.learning.lessons import Lessons
 from elf.model.entries import Memory
 from elf.model.errors import UsageError
 from elf.model.learnings import Learning, Observation
+from elf.store.imported_notes import ImportedNote, ImportedNotes
 from elf.store.imports import imported, mark_imported
 from elf.store.journal import Journal
 from elf.store.learnings import Learnings
@@ -49,8 +51,32 @@ class JournalImport:
         self._dry_run = dry_run
         self._learnings = Learnings(journal, workspace.key)
         self._observations = Observations(journal, workspace.key)
+        self._notes = ImportedNotes(journal, workspace.key)
         self._known = imported(journal, workspace.key) if journal.path.exists() else set()
         self.added = 0
+
+    def drop_outdated(self, readings: Sequence[Reading]) -> list[str]:
+        """Delete the private memories whose text has left these files, and return their ids."""
+        read = {_file_of(each) for each in readings if each.is_whole}
+        files = {
+            _digest(record): _file_of(reading)
+            for reading in readings
+            for record in reading.records
+            if isinstance(record.value, Memory)
+        }
+        notes = self._notes.all() if self._journal.path.exists() else []
+        gone = {note for note in notes if note.file in read and note.fingerprint not in files}
+        shared = {note.learning for note in notes if note not in gone}
+        ids = sorted({note.learning for note in gone} - shared)
+        if notes and not self._dry_run:
+            with self._journal.transaction():
+                for note in notes:
+                    if note in gone:
+                        self._notes.drop(note)
+                    elif (file := files.get(note.fingerprint, note.file)) != note.file:
+                        self._notes.keep(note._replace(file=file))
+                delete_learnings(self._journal, self._project, ids)
+        return ids
 
     def record(self, reading: Reading, step: Step) -> None:
         for batch in batches(reading.records):
@@ -61,7 +87,7 @@ class JournalImport:
 
     def _record(self, reading: Reading, record: Record) -> None:
         lines, value = record
-        digest = fingerprint(asdict(value))
+        digest = _digest(record)
         if digest in self._known or (isinstance(value, Observation) and self._is_logged(value)):
             reading.report.account(lines, "unchanged", "imported before")
             return
@@ -96,8 +122,20 @@ class JournalImport:
             learned = _learn(Lessons(self._learnings, reading.report.format, at), value)
             if learned is None:
                 raise UsageError("nothing is left of it once it is redacted")
+            # The same words may have been saved before by the agent, and are then not the file's.
+            if isinstance(value, Memory) and learned.source == reading.report.format:
+                self._notes.keep(ImportedNote(_digest(record), _file_of(reading), learned.id))
             # Retention runs from the last use, and an old lesson must not expire on arrival.
             Usage(self._journal, self._project).count_uses(time.time(), [learned.id])
+
+
+def _digest(record: Record) -> str:
+    return fingerprint(asdict(record.value))
+
+
+def _file_of(reading: Reading) -> str:
+    """Identify a file by its whole path, since a repository's work trees share their memories."""
+    return fingerprint(str(reading.source.path.resolve()))
 
 
 def _learn(

@@ -12,8 +12,11 @@ from elf.compiler.catalog import Catalog
 from elf.exchange import ledger
 from elf.exchange.importer import import_files
 from elf.runtime.engine import Engine
+from elf.store.learnings import Learnings
+from elf.store.opening import open_journal
 from elf.syntax.yaml.writer import to_yaml
-from tests.support.project import InProcess, Project
+from tests.exchange.conftest import claude_memory_folder
+from tests.support.project import InProcess, Project, write
 
 STYLE, LOGS = "## Style\nUse tabs.\n", "## Logs\nLog in JSON.\n"
 STYLE_FILE = ".opencode/elf/rules/cursorrules/01-style.yaml"
@@ -366,3 +369,43 @@ def test_why_shows_the_commits_that_changed_the_section(project):
         ("changed", "Prefer spaces", ".cursorrules"),
         ("added", "Say how to indent", ".cursorrules"),
     ]
+
+
+@pytest.mark.slow
+def test_a_source_that_a_sparse_checkout_omits_is_not_taken_for_deleted(project):
+    project.write("CLAUDE.md", "Be brief.\n\n@docs/style.md\n")
+    project.write("docs/style.md", f"{STYLE}\n{LOGS}")
+    project.write("api/AGENTS.md", "## Routes\nUse nouns.\n\n## Ids\nUse UUIDs.\n")
+    import_files(project.workspace)
+    project.commit()
+
+    project.git("sparse-checkout", "set", ".opencode")
+    report = import_files(project.workspace)
+    assert (report.removed, report.drift, project.git("status", "--porcelain")) == ([], [], "")
+
+    project.git("sparse-checkout", "set", "api")
+    refused = project.elf("import")
+    assert refused.exit_code and "sparse checkout leaves out .opencode/elf" in refused.stderr
+    assert not project.git("status", "--porcelain")
+
+
+@pytest.mark.slow
+def test_private_memories_follow_their_notes(project):
+    def imported(**notes):
+        for name, text in notes.items():
+            write(claude_memory_folder(project) / f"{name}.md", text)
+        import_files(project.workspace)
+        with open_journal(project.workspace) as journal:
+            found = Learnings(journal, project.workspace.key).recent(["memory"], None)
+        return {each.text: each.id for each in found}
+
+    teal, mauve, gradle = "Staging is teal.", "Staging is mauve.", "Gradle needs 8 GB."
+    first = imported(hosts=teal, builds=gradle)
+    write(claude_memory_folder(project) / "hosts.md", mauve)
+    assert import_files(project.workspace, dry_run=True).removed == [first[teal]]
+    assert imported().keys() == {mauve, gradle}
+    assert imported(hosts=teal) == first
+    assert imported(hosts=gradle, builds=teal) == first
+
+    (claude_memory_folder(project) / "hosts.md").unlink()
+    assert imported(builds="").keys() == {gradle}
