@@ -8,7 +8,8 @@ from elf.privacy.spans import Secret
 # A value that says one of these is made up, whatever else it holds.
 _PLACEHOLDER = re.compile(
     r"(?i:example|placeholder|changeme|redacted|(?<![a-z0-9])(?:your|dummy|sample)[-_ ])"
-    r"|\.\.\.|…|x{4}|X{4}|\*{3}|<[\w -]+>|\$\{|\{\{|^\[[\w -]+\]?\W?$"
+    r"|\.\.\.|…|x{4}|X{4}|\*{3}|<[\w |-]+>|\$\{|\{\{|^\[[\w -]+\]?\W?$"
+    r"|\.eyJzdWIiOiIxMjM0NTY3ODkw"  # the JSON web token of every tutorial: its subject counts
 )
 # A value of plain words is made up if one of them is among these.
 _STOCK_WORDS = name_set(
@@ -16,21 +17,26 @@ _STOCK_WORDS = name_set(
     "bearer jwt hash hashed cookie session value string text name user username admin root guest "
     "postgres mysql redis mongo minio minioadmin test testing dev local demo mock fixture default "
     "my your some any foo bar baz xyz abc change replace here valid invalid wrong weak old new "
-    "generate hardcoded strong secure"
+    "generate hardcoded strong secure fake stub sample dummy required characters chars bytes"
 )
 _SHORT_WORDS = name_set("a an be db do id in is it me my no of on or to up")
 _WORD = re.compile(r"(?i)(?=.*[aeiouy])(?!.*[^aeiouy]{6})[a-z]{3,}")
 _STOCK_ENDING = re.compile(r"(?:password|secret|token|\w{3}key|[a-z]{3}pass)$")
 _TOKEN = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+# A word, a small number or an algorithm's name, between separators.
+_PHRASE_PART = re.compile(r"[A-Z]?[a-z]{1,10}|[A-Z]{1,3}|\d{1,3}|[A-Za-z]{2,4}(?:64|123|256|512)")
+# The label of a secret that a service issues, and which therefore is never plain words.
+_ISSUED = re.compile(r"(?i)value of (?!.*(?:secret|pass|crypt|sign|master|private)).*(?:key|token)")
 _COUNTING = ("01234567890123456789", "9876543210", "abcdefghijklmnopqrstuvwxyz")
 _COOKIE_ATTRIBUTE = re.compile(
     r"(?i); ?(?:httponly|secure|partitioned|(?:samesite|path|domain|max-age|expires)=[^;]*)"
 )
 _NAME = r"[A-Za-z_$@][\w$]*"
 _EXPRESSION = re.compile(rf"[&*!(]*({_NAME}(?:(?:\??\.|::|->){_NAME})*)([(\[<{{!?].*)?")
-# A remark in brackets or bold, a phrase, or the name of a hash.
-_PROSE = re.compile(
-    r"[(*_]+[A-Za-z][a-z-]*\W*|[A-Za-z]+(,? [\w+()-]+)+|(?i:argon2\w*|\wcrypt|pbkdf2)"
+# A remark in brackets or bold, a phrase, or a YAML tag.
+_PROSE = re.compile(r"[(*_]+[A-Za-z][a-z-]*\W*|[A-Za-z]+(,? [\w+()-]+)+|![a-z]+ [|>]")
+_STANDARD = re.compile(
+    r"(?i)argon2\w{0,2}|\wcrypt|pbkdf2|oauth[\d.]{1,3}|(?:aes|sha|rsa)-?\d{3,4}(?:-[a-z]{3})?"
 )
 _SHORTEST = 6  # characters of a secret
 _KEY_BODY = re.compile(r"[A-Za-z0-9+/]{16}")
@@ -49,7 +55,10 @@ def is_example(text: str, found: Secret) -> bool:
     is_bare = found.kind.startswith("value of") and not before.endswith(("'", '"'))
     return bool(
         _PLACEHOLDER.search(value + after)
+        or _STANDARD.fullmatch(value)
         or _is_made_up(value)
+        or _is_description(value, found.kind)
+        or text.endswith(f"://{value}:", 0, found.start)  # a local database's: the user's name
         or (is_bare and (_is_prose(value) or _is_code(value, before, after)))
     )
 
@@ -67,6 +76,18 @@ def _is_made_up(value: str) -> bool:
     is_stock = any(word in _STOCK_WORDS or _STOCK_ENDING.search(word) for word in words)
     is_phrase = bool(counted) and len(re.findall(r"[-_ ][a-z]+(?![^-_ ])", value)) > 1
     return is_stock or is_phrase or 2 * sum(map(len, counted)) >= len(value)
+
+
+def _is_description(value: str, kind: str) -> bool:
+    """Return whether words stand where a secret would, as `at-least-32-characters` does."""
+    parts = re.split(r"[-_ |:]", value)
+    if not all(map(_PHRASE_PART.fullmatch, parts)):
+        return False
+    if not all(_WORD.fullmatch(part) for part in parts if len(part) > 3 and part.isalpha()):
+        return False
+    if not _STOCK_WORDS.isdisjoint(map(str.lower, parts)):
+        return True
+    return bool(_ISSUED.fullmatch(kind)) and max(map(len, parts)) < 8  # or it may be random letters
 
 
 def _counts(token: str) -> bool:
@@ -92,10 +113,8 @@ def _is_prose(value: str) -> bool:
 def _is_code(value: str, before: str, after: str) -> bool:
     found = _EXPRESSION.fullmatch(value)
     tokens = _TOKEN.findall(found[1]) if found else []
-    if not found or 3 * sum(not token.isdigit() for token in tokens) > len(
-        found[1]
-    ):  # too many for a name that a person wrote
-        return False
+    if not found or 3 * sum(not token.isdigit() for token in tokens) > len(found[1]):
+        return False  # too many tokens for a name that a person wrote
     is_compound = bool(re.search(r"\.|::|->", found[1]) or (found[2] or "!")[0] in "([<{")
     is_in_code = before.endswith((" = ", "=> ", ":= ")) or after in tuple(",;)}")
     is_name = _are_words(tokens) and not re.search(r"\d", value)
