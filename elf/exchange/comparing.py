@@ -1,6 +1,7 @@
 """Compare imported entries with what their sources say now. Slow, so `following` caches it."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 from elf.exchange.gathering import Gatherer
 from elf.exchange.imported import LedgerRow
@@ -57,6 +58,19 @@ def standing_of(ledger: Ledger, root: str, rows: Mapping[str, LedgerRow]) -> Sta
 def _place_of(body: Body, pieces: Sequence[Piece]) -> int | None:
     """Find a section that has only grown, and so still says all that the entry says."""
     for place, piece in enumerate(pieces):
-        if applies_alike(body, piece.whole) and Contents(piece.passage.text).contains(body.text):
+        text = piece.passage.text
+        has_grown = applies_alike(body, piece.whole) and Contents(text).contains(body.text)
+        if has_grown and not _has_new_lead_in(text, body.text):
             return place
     return None
+
+
+def _has_new_lead_in(new: str, old: str) -> bool:
+    """Return whether an old line is under a new lead-in, which may reverse it as "Never:" does."""
+    known = {line.strip() for line in old.splitlines()}
+    lines = filter(None, (line.strip() for line in new.splitlines()))
+    return any(
+        above.rstrip("*_").endswith(":") and above not in known and line in known
+        for above, line in pairwise(lines)
+        if not line.startswith(("```", "~~~"))
+    )

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from elf.exchange.comparing import rows_by_root, standing_of
 from elf.exchange.entry_batch import EntryBatch, following, only
 from elf.exchange.imported import LedgerRow, State
 from elf.exchange.ledger import Ledger, body_fingerprint
@@ -41,6 +42,7 @@ class EntryPlanner:
         self._batch = EntryBatch(ledger, (entry.name for entry in own))
         self._unrecorded = {digest_of(e.body): e for e in own if e.name not in recorded}
         self._followed = {row.root for row in ledger.rows.values() if row.state.follows}
+        self._withheld: dict[str, set[str]] = {}  # ids, by the rules file that no longer has them
         self._to_write: list[tuple[Piece, LedgerRow | None]] = []
 
     def place(self, readings: Sequence[Reading], step: Step) -> None:
@@ -80,8 +82,14 @@ class EntryPlanner:
         }
 
     def _is_adoptable(self, row: LedgerRow) -> bool:
-        """Return whether the row has no source of its own, as after a file is renamed."""
-        return row.state in (State.MOVED_IN, State.LEFTOVER)
+        """Return whether the row has lost its source, as when its file or its section is moved."""
+        if not row.state.follows:
+            return row.state in (State.MOVED_IN, State.LEFTOVER)
+        if row.root not in self._withheld:
+            rows = rows_by_root(self._ledger)[row.root]
+            standing = standing_of(self._ledger, row.root, rows)
+            self._withheld[row.root] = {each.id for each in standing.withheld.values()}
+        return not self._withheld[row.root].isdisjoint(self._ids(row.entries))
 
     def _add(self, piece: Piece) -> None:
         if not (equal := self._equal_entries(piece)):

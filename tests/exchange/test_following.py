@@ -84,6 +84,20 @@ def test_a_section_that_only_grew_is_still_delivered(imported, engine):
     assert "Use tabs." in system(engine)
 
 
+def test_a_section_under_a_new_lead_in_is_held_back(imported, engine):
+    imported.write(".cursorrules", f"## Style\nNever do this:\n\nUse tabs.\n\n{LOGS}")
+
+    assert "Use tabs." not in system(engine)
+
+
+def test_a_moved_section_is_in_force_once_its_new_file_is_imported(imported, engine):
+    imported.write(".cursorrules", STYLE)
+    import_files(imported.workspace, [imported.write(".windsurfrules", LOGS)])
+
+    assert system(engine).count("Log in JSON.") == 1
+    assert imported.elf("import", "--check").exit_code == 0
+
+
 def test_both_checks_report_drift_until_the_next_import(imported):
     assert imported.elf("import", "--check").exit_code == 0
     imported.write(".cursorrules", "## Style\nUse spaces.\n\n## Tests\nRun them.\n")
@@ -385,7 +399,8 @@ def test_a_source_that_a_sparse_checkout_omits_is_not_taken_for_deleted(project)
 
     project.git("sparse-checkout", "set", "api")
     refused = project.elf("import")
-    assert refused.exit_code and "sparse checkout leaves out .opencode/elf" in refused.stderr
+    assert refused.exit_code == 1
+    assert "sparse checkout leaves out .opencode/elf" in refused.stderr
     assert not project.git("status", "--porcelain")
 
 
