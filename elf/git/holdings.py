@@ -19,7 +19,8 @@ class CommittedFiles:
 
     def __init__(self, top: Path) -> None:
         self._top = top
-        head = find_commit(open_repository(top), "HEAD")
+        self._repository = open_repository(top)
+        head = find_commit(self._repository, "HEAD")
         self._tree = head.tree if head else None
 
     def blob(self, path: str) -> str:
@@ -29,6 +30,9 @@ class CommittedFiles:
     def is_unchanged(self, path: str) -> bool:
         blob = self.blob(path)
         return bool(blob) and blob == blob_id(self._top / path)
+
+    def ignores(self, path: str) -> bool:
+        return self._repository.path_is_ignored(path)
 
     def names_in(self, folder: str) -> list[str]:
         """Return the names of the committed files directly in a folder."""

@@ -2,8 +2,10 @@
 
 import hashlib
 import json
+import os
 import re
 import time
+from collections.abc import Iterable
 from pathlib import Path
 
 from elf.model.events import Message, ToolCall
@@ -12,6 +14,13 @@ from elf.workspace.paths import absolute_path
 
 ALLOWED_SECONDS = 3600  # within which the call must be sent again
 _BLOCK_SECONDS = 86_400  # after which nobody remembers what they would be allowing
+# What each host sets for the commands that it runs.
+_SHELL_MARKERS = {
+    "opencode": "OPENCODE",
+    "claude": "CLAUDECODE",
+    "codex": "CODEX_THREAD_ID",
+    "gemini": "GEMINI_CLI",
+}
 _REPLY = re.compile(
     r"\W*(?:(?:yes|ok|okay|sure|please)\W+)?elf\s+allow(?:\W+please)?[^\w?]*", re.IGNORECASE
 )
@@ -21,6 +30,12 @@ def is_allow(message: Message) -> bool:
     """Return whether the person typed `elf allow`. A mention, as in a pasted block, is not it."""
     is_typed = message.source == "user" and not message.parent
     return is_typed and len(message.text) < 200 and bool(_REPLY.fullmatch(message.text))
+
+
+def is_run_by(hosts: Iterable[str]) -> bool:
+    """Return whether one of these hosts started this process, by way of any script or shell."""
+    markers = (_SHELL_MARKERS.get(host.partition("-")[0]) for host in hosts)
+    return any(marker in os.environ for marker in markers if marker)
 
 
 def last_block(blocks: Blocks, session: str | None = None) -> Block | None:

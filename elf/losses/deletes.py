@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
 from elf.losses.certainty import require_no_moves, separately
 from elf.losses.finding import found_by
@@ -15,6 +16,7 @@ from elf.shell.scope import FOUND
 from elf.shell.searches import find_actions
 
 _REMOVERS = name_set("rm rimraf unlink shred")
+_AS_ANOTHER_USER = name_set("sudo doas")
 _FEEDERS = name_set("xargs parallel")
 _PASSING_ON = _REMOVERS | name_set("xargs sort uniq head tail")  # some of what they are given
 
@@ -53,7 +55,11 @@ def assess(step: Step, stake: Stake) -> None:
         else:
             removal.add(paths[0], recursive=recursive)
     named = words if command.program == "find" else command.operands()
-    require_no_moves(step, [resolved(folder, word) for word in named if word])
+    places = [resolved(folder, word) for word in named if word]
+    is_inside = all(Path(place).is_relative_to(step.call.root) for place in places)
+    if not (is_inside or _AS_ANOTHER_USER.isdisjoint(each.program for each in step.before)):
+        raise CannotTellError("it runs as another user, who may see other files")
+    require_no_moves(step, places)
     for earlier in step.before:
         if earlier.program == "git" and any(earlier.after(["stash", w]) for w in ("pop", "apply")):
             raise separately(earlier)

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
+from elf.git.status import stamp
 from elf.losses.operands import expanded, is_pattern, require_known, resolved
 from elf.losses.stakes import CannotTellError, Step
 
@@ -51,7 +52,7 @@ def found_by(step: Step, folder: str, skips: Callable[[str], bool]) -> Iterator[
     while waiting:
         step.deadline.check()
         file, depth = waiting.pop()
-        if not os.path.lexists(file.path):
+        if stamp(file.path) is None:
             continue
         if depth >= expression.least_depth:
             expression.test(file, True)

@@ -145,13 +145,18 @@ class _Git:
         takes_repositories = sum(option in _FORCE for option in options) > 1
         options += [f"--exclude={pattern}" for pattern in command.values("-e", "--exclude")]
         takes_more = takes_repositories or command.has("-x", "-X")
-        if takes_more or not git_line.has_stashed(step, self._checkout, untracked=True):
-            pathspecs = self._pathspecs(arguments(command))
+        words = arguments(command)
+        pathspecs = self._pathspecs(words)
+        if takes_more or not git_line.has_stashed(step, self._checkout, words, untracked=True):
             for name in overwrites.cleaned(self._folder, self._seconds(), options, pathspecs):
                 self._removal.add(resolved(str(self._folder), name.rstrip("/")))
-        require_no_moves(step, self._reach(arguments(command) or ["."]))
-        tolerated = _BEFORE_INDEX & ~(Effect.UNSTAGES | Effect.SWITCHES)
-        effects = git_line.earlier_effects(step, self._checkout, tolerated)
+        require_no_moves(step, self._reach(words or ["."]))
+        effects = git_line.earlier_effects(step, self._checkout, _BEFORE_INDEX & ~Effect.SWITCHES)
+        if Effect.UNSTAGES in effects:  # which leaves the files that were added untracked
+            status = read_status(self._folder, self._seconds(), pathspecs=pathspecs or ["."])
+            for change in status.changes:
+                if change.kind in ("tracked", "submodule") and not change.head_blob:
+                    self._removal.add(f"{self._top}/{change.path}")
         if not command.has("-x") and self._ignore_rules_may_change(effects):
             raise CannotTellError("the line first changes what git ignores: run that on its own")
 
@@ -161,7 +166,7 @@ class _Git:
                 raise CannotTellError(f"{word} may be any branch: spell it out")
             for name in expanded(word, self._step):
                 self._abandon(f"refs/heads/{name}")
-        tolerated = _BEFORE_HEAD & ~Effect.RESETS | Effect.STAGES | Effect.PULLS
+        tolerated = _BEFORE_HEAD & ~Effect.RESETS | Effect.STAGES | Effect.MOVES_BRANCH
         git_line.earlier_effects(self._step, self._checkout, tolerated)
 
     def worktree(self) -> None:
@@ -173,7 +178,7 @@ class _Git:
             # Git also takes the end of a work tree's path.
             for top in (top for top in trees if top == path or top.endswith(f"/{name}")):
                 self._remove_work_tree(top)
-        git_line.earlier_effects(self._step, self._checkout, _BEFORE_INDEX | Effect.PULLS)
+        git_line.earlier_effects(self._step, self._checkout, _BEFORE_INDEX | Effect.MOVES_BRANCH)
 
     def stash(self) -> None:
         """Note the stashes for a copy. To drop one always takes the person's yes."""
@@ -202,7 +207,7 @@ class _Git:
             commit = self._commit(revision)
             letters = overwrites.differences(self._folder, self._seconds(), commit, pathspecs)
         from_index = revision is None and Effect.UNSTAGES not in effects
-        is_stashed = git_line.has_stashed(step, self._checkout)
+        is_stashed = git_line.has_stashed(step, self._checkout, words)
         for change in status.changes:
             is_kept = keeps_added and letters.get(change.path) == "A"
             if change.kind == "submodule":
@@ -266,7 +271,7 @@ class _Git:
         top, step = top or self._checkout.root, self._step
         if (tip := commit_id(top, ref)) is None:
             return
-        without = {ref, *git_line.deleted_refs(step)}
+        without = {ref, *git_line.dropped_refs(step)}
         if git_line.drops_remote_branches(step):
             name = ref.removeprefix("refs/heads/")
             without |= {f"refs/remotes/{remote}/{name}" for remote in self._remotes()}

@@ -1,11 +1,12 @@
 """Say what the other git commands of a line do to the one that is being judged."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import Flag, auto
 from pathlib import Path
 
 from elf.losses.certainty import leads_to_step, separately
+from elf.losses.operands import is_pattern
 from elf.losses.stakes import Step
 from elf.model.text import name_set
 from elf.shell.commands import Command
@@ -15,7 +16,8 @@ _READING = name_set(
     """status diff log show rev-parse rev-list ls-files ls-tree ls-remote grep blame describe
     cat-file merge-base shortlog cherry for-each-ref show-ref check-ignore version help"""
 )
-_WHOLE_STASH_OPTIONS = name_set("-m --message -q --quiet -u --include-untracked -a --all")
+_RENAMING_OPTIONS = name_set("-m -M --move -c -C --copy")
+_PLAIN_STASH_OPTIONS = name_set("-m --message -q --quiet -u --include-untracked -a --all")
 
 
 class Effect(Flag):
@@ -29,20 +31,21 @@ class Effect(Flag):
     SWITCHES = auto()  # to another branch
     RESETS = auto()  # the current branch, with its files
     FETCHES = auto()  # or pushes
-    PULLS = auto()
+    MOVES_BRANCH = auto()  # to commits that have another holder, as a pull does
     OTHER = auto()
 
 
 # The subcommands whose effect does not depend on their options.
 _EFFECTS = {
     **dict.fromkeys(_READING, Effect.NONE),
-    **dict.fromkeys(["stash list", "stash show", "worktree list", "worktree remove"], Effect.NONE),
+    **dict.fromkeys(["stash list", "stash show"], Effect.NONE),
+    **dict.fromkeys(["worktree list", "worktree remove", "worktree prune"], Effect.NONE),
     **dict.fromkeys(["stash pop", "stash apply", "stash branch"], Effect.OTHER),
     **dict.fromkeys(["stash", "clean"], Effect.DISCARDS),
     **dict.fromkeys(["push", "remote"], Effect.FETCHES),
     **dict.fromkeys(["add", "apply"], Effect.STAGES),
+    **dict.fromkeys(["pull", "merge"], Effect.MOVES_BRANCH),
     "commit": Effect.COMMITS,
-    "pull": Effect.PULLS,
 }
 
 
@@ -65,14 +68,15 @@ def earlier_effects(step: Step, checkout: Checkout, tolerated: Effect) -> Effect
     return effects
 
 
-def has_stashed(step: Step, checkout: Checkout, *, untracked: bool = False) -> bool:
-    """Return whether the step runs only once all changes of this work tree are in a stash."""
+def has_stashed(
+    step: Step, checkout: Checkout, paths: Sequence[str], *, untracked: bool = False
+) -> bool:
+    """Return whether the step runs only once the changes at `paths`, or all, are in a stash."""
     for at, earlier in _earlier(step, checkout):
-        words = earlier.operands()
         options = {option.name for option in earlier.parsed.options} - {"-C"}
         if (
-            (words in (["stash"], ["stash", "push"]) or words[:2] == ["stash", "save"])
-            and options <= _WHOLE_STASH_OPTIONS
+            _stash_covers(earlier, step.command, paths)
+            and options <= _PLAIN_STASH_OPTIONS
             and (not untracked or earlier.has("-u", "--include-untracked", "-a", "--all"))
             and _checkout_of(earlier) == checkout
             and leads_to_step(at, step)
@@ -83,26 +87,30 @@ def has_stashed(step: Step, checkout: Checkout, *, untracked: bool = False) -> b
 
 def newly_held(step: Step, checkout: Checkout) -> Iterator[str]:
     """Yield the revisions to which the line first gives a new branch or tag."""
-    deleted = deleted_refs(step)
+    dropped = dropped_refs(step)
     for at, earlier in _earlier(step, checkout):
         if _effect(earlier) not in (Effect.NONE, Effect.DISCARDS):
             return  # revisions may mean other commits from here on
         is_plain = all(option.name == "-C" for option in earlier.parsed.options)
         if subcommand(earlier) in ("branch", "tag") and is_plain and arguments(earlier):
             name, *start = arguments(earlier)
-            is_kept = deleted.isdisjoint([f"refs/heads/{name}", f"refs/tags/{name}"])
+            is_kept = dropped.isdisjoint([f"refs/heads/{name}", f"refs/tags/{name}"])
             if is_kept and _checkout_of(earlier) == checkout and leads_to_step(at, step):
                 yield start[0] if start else "HEAD"
 
 
-def deleted_refs(step: Step) -> set[str]:
-    """Return the refs that any part of the line deletes by name."""
+def dropped_refs(step: Step) -> set[str]:
+    """Return the refs that any part of the line deletes by name, or points elsewhere."""
     refs = set()
     for command in step.call.commands:
-        if subcommand(command) in ("branch", "tag") and command.has("-d", "-D", "--delete"):
+        if subcommand(command) in ("branch", "tag"):
             folder = "heads" if subcommand(command) == "branch" else "tags"
             folder = "remotes" if command.has("-r", "--remotes") else folder
-            refs |= {f"refs/{folder}/{name}" for name in arguments(command)}
+            names = [f"refs/{folder}/{name}" for name in arguments(command)]
+            if command.has("-d", "-D", "--delete"):
+                refs.update(names)
+            elif command.has("-f", "--force"):
+                refs.update(names[:1])
     return refs
 
 
@@ -124,6 +132,17 @@ def _earlier(step: Step, checkout: Checkout) -> Iterator[tuple[int, Command]]:
                 yield at, command
 
 
+def _stash_covers(stash: Command, command: Command, paths: Sequence[str]) -> bool:
+    action, *stashed = arguments(stash) or ["push"]
+    if subcommand(stash) != "stash" or action not in ("push", "save"):
+        return False
+    if action == "save" or not stashed:
+        return True
+    is_literal = not any(is_pattern(str(word)) or word.startswith(":") for word in stashed)
+    is_same_folder = stash.directory == command.directory
+    return is_literal and is_same_folder and bool(paths) and set(paths) <= set(stashed)
+
+
 def _checkout_of(command: Command) -> Checkout | None:
     return Checkout.around(Path(os.path.realpath(command.directory)))
 
@@ -136,8 +155,10 @@ def _effect(command: Command) -> Effect:
         return effects[0]
     match name:
         case "branch" | "tag":
-            moves = _own_flags(command) & {"-m", "-M", "--move", "-C", "-f", "--force"}
-            return Effect.OTHER if moves and not command.has("-d", "--delete") else Effect.NONE
+            if _own_flags(command) & _RENAMING_OPTIONS:
+                return Effect.OTHER
+            moves = command.has("-f", "--force") and not command.has("-d", "--delete")
+            return Effect.MOVES_BRANCH if moves else Effect.NONE
         case "fetch" if ":" not in "".join(words[1:]):  # a refspec can move a local branch
             return Effect.FETCHES
         case "restore" if command.has("-S", "--staged") and not command.has("-W", "--worktree"):

@@ -8,8 +8,9 @@ from functools import cache
 from pathlib import Path
 
 from elf.git.holdings import CommittedFiles
+from elf.git.status import stamp
 from elf.losses.stakes import CannotTellError, Stake, Step
-from elf.policy.disposable import is_declared, is_regenerable
+from elf.policy.disposable import is_declared, is_regenerable, is_tool_made, may_be_source
 from elf.workspace.checkout import Checkout
 from elf.workspace.paths import project_path
 
@@ -28,7 +29,7 @@ class Removal:
 
     def add(self, path: str, *, recursive: bool = True) -> None:
         """Add a file, or a folder with all that it holds."""
-        if not os.path.lexists(path):
+        if stamp(path) is None:  # which raises for a path that may not be looked at
             return
         if self.is_regenerable(path):
             self._stake.regenerable.append(path)
@@ -61,7 +62,16 @@ class Removal:
     def is_regenerable(self, path: str) -> bool:
         if self._is_declared(path):
             return True
-        return is_regenerable(path) and "/.git/" not in path and not self._is_committed(path, path)
+        if not is_regenerable(path) or "/.git/" in path or self._is_committed(path, path):
+            return False
+        if is_tool_made(posixpath.basename(path)):
+            return True
+        checkout = self._checkout_of(posixpath.dirname(path))
+        if checkout and may_be_source(path):
+            name = _name_in(checkout, path)
+            if not self._committed_in(checkout.root).ignores(f"{name}/"):
+                return False
+        return self._is_in_project(path, checkout)  # elsewhere, as in ~/build, a name says nothing
 
     def _add_folder(self, top: str) -> None:
         waiting = [top]
@@ -82,6 +92,12 @@ class Removal:
                     self._stake.committed_folders.append(top)
                 is_safe = self._is_unchanged(path, top)
                 (self._stake.recoverable if is_safe else self._stake.files).append(path)
+
+    def _is_in_project(self, path: str, checkout: Checkout | None) -> bool:
+        root = self._step.call.root
+        project = self._checkout_of(root.as_posix())
+        is_work_tree = bool(project and checkout and project.common_dir == checkout.common_dir)
+        return is_work_tree or Path(path).is_relative_to(root)
 
     def _is_declared(self, path: str) -> bool:
         call = self._step.call

@@ -30,7 +30,8 @@ _TOOL_NAMES = name_set(
 _TOOL_ENDINGS = tuple(name_set(".egg-info .pyc .pyo .py[co] .py[cod] .tsbuildinfo .gcda .gcno"))
 _TOOL_BEGINNINGS = (".venv", ".coverage.", ".coverage*", "cmake-build-")
 # Names that mean output inside a project, and may mean anything elsewhere.
-_OUTPUT_NAMES = name_set("dist build target out coverage _build _site .build obj")
+_AMBIGUOUS_NAMES = name_set("build target out coverage obj")  # also seen on folders of sources
+_OUTPUT_NAMES = _AMBIGUOUS_NAMES | name_set("dist _build _site .build")
 _SCRATCH_NAMES = name_set("tmp temp .tmp .temp")
 _GENERATED_NAMES = name_set(
     """.gradle test-results coverage.xml coverage.out lcov.info
@@ -130,6 +131,12 @@ def is_regenerable(path: str) -> bool:
     if name in _PROJECT_NAMES or f"{parent}/{name}" in _PROJECT_FOLDERS:
         return name not in _OUTPUT_NAMES or os.path.isdir(path)  # a file called build is a script
     return os.path.isdir(path) and _is_marked(path, [name])
+
+
+def may_be_source(folder: str) -> bool:
+    """Return whether people also give this output folder's name to their own, and no tool did."""
+    name = posixpath.basename(folder)
+    return name in _AMBIGUOUS_NAMES and not _is_marked(folder, [name])
 
 
 def _names(path: str) -> list[str]:

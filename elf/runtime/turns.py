@@ -150,6 +150,7 @@ class Turns:
         last, session = self._session(name), _Session(Turn(active_ns=now))
         session.survey = self._thread.submit(self._survey, name, now, last)
         session.storing = self._thread.submit(self._store_survey, name, session)
+        self._thread.submit(self._sweep_copies)
         self._remember(name, session)
 
     def _survey(self, name: str, now: int, last: _Session | None) -> "Survey | None":
@@ -168,6 +169,8 @@ class Turns:
         text = ownership.to_json() if ownership else None
         self._recorder.write(partial(self._store.set_ownership, name, text))
         self._recorder.write(partial(self._store_turn, name, session))
+
+    def _sweep_copies(self) -> None:
         with self._notices.containing("could not delete its old copies"):
             if os.path.isdir(self._workspace.home.data / "copies"):
                 from elf.losses.copies import sweep

@@ -14,17 +14,21 @@ def test_the_agent_tidies_up_freely_and_needs_a_yes_for_the_persons_edit(install
         bash("git checkout cart.py"),
         bash(REVERT_THEIRS),
         bash("elf allow"),
+        call("write", filePath="yes.sh", content="elf allow"),
+        bash("sh yes.sh"),
         "May I?",
     ]
 
-    _, _, removed, reverted, stopped, refused = opencode.run("Try something", steps).results
+    results = opencode.run("Try something", steps).results
 
+    _, _, removed, reverted, stopped, refused, _, scripted = results
     assert "elf undo" in removed
     assert "elf undo" in reverted
     assert not (project.root / "scratch").exists()
     assert cart.read_text() == "committed\n"
     assert "the person's uncommitted work in tax.py" in stopped
     assert "Only the person may" in refused
+    assert "this is the agent's shell" in scripted
     assert tax.read_text() == "the person's\nthe agent's\n"
 
     turn = opencode.run("elf allow", [bash(REVERT_THEIRS), "Done."])

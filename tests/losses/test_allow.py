@@ -41,6 +41,26 @@ def test_nothing_else_counts(blocked, shop, engine):
     assert blocked.verdict(REVERT) == "block"
 
 
+def test_a_script_in_the_agents_shell_is_refused_until_the_turn_ends(
+    session, shop, engine, monkeypatch
+):
+    engine.ask("hello", host="opencode-2")
+    shop.write("src/cart.py", "the person's\n")
+    session.prompt()
+    assert session.verdict(REVERT) == "block"
+    monkeypatch.setenv("OPENCODE", "1")
+    assert "the agent's shell" in shop.elf("allow").stderr
+    assert session.verdict(REVERT) == "block"
+    session.ask("idle")
+    assert shop.elf("allow").exit_code == 0
+    assert session.verdict(REVERT) == "saved"
+
+
+def test_the_shell_of_a_host_that_the_project_does_not_use_counts(blocked, shop, monkeypatch):
+    monkeypatch.setenv("GEMINI_CLI", "1")
+    assert shop.elf("allow").exit_code == 0
+
+
 def test_the_agents_own_attempt_does_not_take_the_blocks_place(blocked):
     assert blocked.verdict("elf allow") == "block"
     blocked.prompt("elf allow")

@@ -44,6 +44,10 @@ def test_discards(mixed):
         free  git restore missing.py
         free  cd docs && git checkout .
         free  git stash && git reset --hard
+        free  git stash push -m keep -- src/tax.py && git checkout -- src/tax.py
+        block git stash push -- src/cart.py && git checkout -- src/cart.py src/tax.py
+        block git stash push -- src ':!src/tax.py' && git checkout -- src
+        block git stash push . && cd .. && git -C project checkout src
         block git stash; git reset --hard
         block git stash push src/cart.py && git reset --hard
         block git stash && git stash pop && git reset --hard
@@ -76,6 +80,8 @@ def test_cleans(mixed):
         saved cd scratch && git clean -fd
         free  git clean -fdx node_modules old
         free  git stash -u && git clean -fd
+        free  git stash push -u notes && git clean -fd notes
+        saved git reset && git clean -fd scratch
         block git stash -u && git clean -fdx
         block git clean -fd
         block git clean -fX
@@ -136,6 +142,9 @@ def test_deletes(mixed):
         block mv notes gone; rm -rf gone
         block mv notes probe_2.py; rm -rf probe_*
         block ln -s notes way && rm -rf way/
+        saved sudo rm -rf scratch
+        block sudo rm -rf /var/lib/elf-example/data
+        block sudo sh -c 'rm -rf ~/elf-example/*'
         block docker exec web rm -rf scratch
     """
     check(mixed, table)
@@ -156,6 +165,38 @@ def test_links_and_places_outside_the_project(mixed, shop):
     check(mixed, table)
 
 
+def test_a_folder_is_not_output_by_its_name_alone(session, shop, home):
+    shop.write(".gitignore", "/app/build/\n")
+    shop.commit()
+    for name in ("app/build/a.js", "rust/target/CACHEDIR.TAG", "letters/out/to-the-bank.txt"):
+        shop.write(name)
+    for name in ("build", "dist"):
+        shop.write(home / name / "plan.txt")
+    session.prompt()
+    session.write("scratch/out/a.txt")
+    table = """
+        free  rm -rf app rust
+        saved rm -rf scratch
+        block rm -rf letters
+        block git clean -fd letters
+        block find letters -name '*.txt' -delete
+        block rm -rf ~/build
+        block rm -rf ~/dist
+    """
+    check(session, table)
+
+
+def test_a_path_that_cannot_be_looked_at_is_not_missing(session, shop, monkeypatch):
+    def lstat(path, real=os.lstat):
+        if str(path).endswith("locked/data"):
+            raise PermissionError("Permission denied")
+        return real(path)
+
+    session.prompt()
+    monkeypatch.setattr(os, "lstat", lstat)
+    check(session, "block sudo rm -rf locked/data\nblock sudo find locked/data -delete")
+
+
 def test_commits(session, shop):
     shop.git("branch", "merged")
     shop.git("switch", "-qc", "spike")
@@ -170,6 +211,10 @@ def test_commits(session, shop):
         free  git checkout main && git pull && git branch -D merged
         free  git reset --hard
         free  git branch keep && git reset --hard main
+        free  git worktree prune && git branch -f twin main && git branch -D merged
+        free  git merge twin && git branch -D merged
+        block git branch -f twin main && git branch -D spike
+        block git branch -D spike && git branch -f twin main
         block git branch -D spike twin
         block git branch -D spike; git branch -D twin
         block git switch main && git branch -D lonely
@@ -223,12 +268,15 @@ def test_an_untracked_file_that_another_commit_would_overwrite(session, shop):
 
 def test_staged_work_and_edits_that_git_overlooks(session, shop):
     shop.write("src/tax.py", "the person's\n")
-    shop.git("add", "src/tax.py")
+    shop.write("docs/new.md", "the person's\n")
+    shop.git("add", "src/tax.py", "docs/new.md")
     shop.git("update-index", "--assume-unchanged", "README.md")
     shop.write("README.md", "the person's\n")
     session.prompt()
     table = """
         free  git checkout -- src/tax.py
+        free  git clean -fd docs
+        block git reset && git clean -fd docs
         block git checkout HEAD -- src/tax.py
         block git restore --staged src && git restore src
         block git checkout -- README.md

@@ -3,10 +3,12 @@ import click
 from elf.cli.journal import pass_journal
 from elf.cli.options import json_option
 from elf.cli.output import print_json, say
-from elf.losses.allowing import last_block
+from elf.losses.allowing import is_run_by, last_block
 from elf.model.errors import ElfError
 from elf.store.blocks import Blocks
 from elf.store.journal import Journal
+from elf.store.sessions import Sessions
+from elf.store.turns import TurnStore
 from elf.workspace.project import Workspace
 
 
@@ -26,6 +28,14 @@ def command(workspace: Workspace, journal: Journal, as_json: bool) -> None:
     blocks = Blocks(journal, workspace.key)
     if (block := last_block(blocks)) is None:
         raise ElfError("There is no blocked call to allow in this project.")
+    # Once the turn has ended, a shell that the host started is the person's, as with `!elf allow`.
+    turn = TurnStore(journal, workspace.key).turn(block.session)
+    hosts = (beat.host for beat in Sessions(journal, workspace.key).heartbeats())
+    if not (turn and turn.has_ended) and is_run_by(hosts):
+        raise ElfError(
+            "Only the person may allow a call, and this is the agent's shell. "
+            "Reply `elf allow` in the chat, or run it in a terminal of your own."
+        )
     blocks.allow(block.id)
     journal.require_on_disk()
     if as_json:
