@@ -3,13 +3,14 @@
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
 from elf.model.entries import PROJECT, Kind
 from elf.model.errors import ElfError
+from elf.model.frozen import frozen
 from elf.workspace.paths import expanded, is_absolute
 
 LEDGER = "imported.json"
@@ -35,7 +36,7 @@ class State(StrEnum):
         return self in (State.FOLLOWS, State.UNFINISHED)
 
 
-@dataclass(frozen=True)
+@frozen()
 class LedgerRow:
     """What became of one passage. The first release needs the first three fields."""
 

@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from elf.model.entries import Entry
+from elf.model.frozen import frozen
 from elf.model.rulebook import Rulebook
 from elf.workspace.stamps import StampCheck
 
@@ -19,7 +20,7 @@ class Withheld(NamedTuple):
     project: Path  # in a monorepo, perhaps one above this
 
 
-@dataclass(frozen=True)
+@frozen()
 class Standing:
     """What the sources say of imported entries, each known by the path of its file."""
 
