@@ -1,8 +1,10 @@
 """Turn the differences between two versions of a work tree into changes for the policy."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, partial
 from pathlib import Path
+from posixpath import basename
 from typing import NamedTuple
 
 from elf.git.snapshots import WorkTree
@@ -10,7 +12,8 @@ from elf.obligations.state import from_root
 from elf.policy.changes import Contents, FileChange
 from elf.policy.state import State
 
-_MAX_COMPARED_PAIRS = 2500  # beyond it, only a file that moved unchanged counts as renamed
+_MAX_COMPARED_PAIRS = 2500  # beyond it, a file is compared only with those of the same name
+_MAX_NAMESAKES = 200
 _RENAME_SIMILARITY = 0.5  # git's own threshold
 
 
@@ -68,12 +71,16 @@ def _renames(tree: WorkTree, files: Mapping[str, Sides]) -> Iterator[tuple[str, 
             del deleted[source]
             added.remove(path)
             yield path, source
-    if len(added) * len(deleted) > _MAX_COMPARED_PAIRS:
-        return
+    is_many = len(added) * len(deleted) > _MAX_COMPARED_PAIRS
+    namesakes = defaultdict(list)
+    for path in deleted:
+        namesakes[basename(path)].append(path)
     old_lines = cache(lambda path: set(_old(tree, path, files[path]).splitlines()))
     for path in added:
-        lines = set(_new(tree, path, files[path]).splitlines()) if deleted else set()
-        scores = {source: _similarity(lines, old_lines(source)) for source in deleted}
+        near = namesakes[basename(path)][:_MAX_NAMESAKES] if is_many else deleted
+        sources = [source for source in near if source in deleted]
+        lines = set(_new(tree, path, files[path]).splitlines()) if sources else set()
+        scores = {source: _similarity(lines, old_lines(source)) for source in sources}
         source = max(scores, key=scores.__getitem__, default="")
         if source and scores[source] >= _RENAME_SIMILARITY:
             del deleted[source]

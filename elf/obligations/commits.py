@@ -24,6 +24,7 @@ _VALUE_OPTIONS = name_set(
     "-m --message -F --file -C --reuse-message -c --reedit-message -t --template --author --date "
     "--fixup --squash --cleanup --trailer --pathspec-from-file"
 )
+_TOO_EARLY = "These are the files as they are now. If this line mends them, run that part first."
 
 
 def judge_commit(
@@ -49,7 +50,16 @@ def judge_commit(
         file_changes(tree, policy.root, files), state, commit=call, muted=muted
     )
     merged = brought_in(merges(tree), files, policy, state) if decision.findings else {}
-    return replace(decision, findings=tuple(without_earlier(decision.findings, merged)))
+    findings = without_earlier(decision.findings, merged)
+    if findings and any(_may_mend(parsed, command) for command in parsed.commands):
+        findings = [replace(f, detail=f"{f.detail} {_TOO_EARLY}".lstrip()) for f in findings]
+    return replace(decision, findings=tuple(findings))
+
+
+def _may_mend(call: ParsedCall, command: Command) -> bool:
+    """Return whether the command plainly changes a file, or takes one out of the commit."""
+    undoes = command.program == "git" and any(_is(command, each) for each in ("reset", "restore"))
+    return undoes or any(not is_read for _, is_read in call.opened_by(command))
 
 
 def _runs_here(directory: str, state: WorkTreeState) -> bool:

@@ -129,3 +129,23 @@ def test_so_is_what_they_approved_in_the_hosts_dialog(agent, project, outcome, d
     agent.ask("after_tool", tool="write", paths=["src/a.py"], call="c1", outcome=outcome)
     project.write("src/a.py", "print(1)\n")
     assert agent.tries("git commit -am x")["decision"] == decision
+
+
+def test_a_line_that_mends_a_file_and_commits_is_told_to_mend_it_first(agent, project):
+    project.write("src/a.py", "print(1)\n")
+    advice = "run that part first"
+    assert advice in agent.tries("sed -i /print/d src/a.py && git commit -am x")["reason"]
+    assert advice not in agent.tries("git add -u && git commit -m x 2>/dev/null")["reason"]
+
+
+@pytest.mark.slow
+def test_a_package_keeps_its_old_matches_when_it_moves_and_its_imports_change(agent, project):
+    def write(package):
+        for n in range(51):
+            project.write(f"{package}/m{n}.py", f"import {package}\nx = {n}\nprint({n})\n")
+
+    write("old")
+    project.commit()
+    project.git("mv", "old", "new")
+    write("new")
+    assert agent.may("git commit -am x")
