@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from elf.model.events import Shell
 from elf.shell import builtins
 from elf.shell.chains import ends_with, masked
+from elf.shell.cmdlets import translated
 from elf.shell.commands import Argument, Command, Redirected
 from elf.shell.expansion import Expander
 from elf.shell.limits import MAX_CHARS, Budget, TooComplexError, check_size
@@ -32,7 +34,7 @@ _STEPS_PER_COMMAND = 4
 _SCRIPT_FILE_OPTIONS = {"psql": ("-f", "--file"), "sqlite3": ("-init",)}
 
 
-def analyse(line: str, root: str, cwd: str) -> list[Command]:
+def analyse(line: str, root: str, cwd: str, shell: Shell = "bash") -> list[Command]:
     """Return every command that may run, wrappers as well as what they wrap.
 
     `root` is the project's and `cwd` the shell's folder, both absolute and with forward slashes.
@@ -41,13 +43,23 @@ def analyse(line: str, root: str, cwd: str) -> list[Command]:
     check_size(len(line))
     walk = _Walk()
     try:
-        walk.script(parse(line, 0, walk.budget), Scope(root, cwd), None)
+        walk.script(_parse(shell, line, 0, walk.budget), Scope(root, cwd, shell=shell), None)
     except RecursionError:
         raise TooComplexError("It is nested too deeply.") from None
     for command in walk.commands if walk.budget.saw_errors else ():
         command.is_doubtful = True
         command.joins = command.joins.within(Joins(masked_by=frozenset(["syntax error"])))
     return walk.commands
+
+
+def _parse(shell: Shell, text: str, origin: Offset, budget: Budget) -> Statement:
+    if shell == "bash":
+        return parse(text, origin, budget)
+    # Imported late, since compiling their patterns would slow down every hook.
+    from elf.shell.cmd import Cmd
+    from elf.shell.powershell import PowerShell
+
+    return (Cmd if shell == "cmd" else PowerShell)(text, origin, budget).script()
 
 
 class _Streams(NamedTuple):
@@ -95,7 +107,7 @@ class _Walk:
                 return self._simple(statement, scope, stdin)
             case Pipeline():
                 for stage in statement.stages:
-                    stdin = self._run(stage, scope.fork(), stdin)
+                    stdin = self._run(stage, scope.subshell(), stdin)
                 return stdin or ""
             case Block():
                 return self._block(statement, scope, stdin)
@@ -152,6 +164,7 @@ class _Walk:
         command = self._command(argv, simple.source, scope, streams)
         command.assignments = simple.assignments
         scope.variables["_"] = tuple(argv[-1:])
+        command = self._as_posix(command)
         output = self._execute(command, scope)
         if streams.stdout:
             command.redirected = Redirected(streams.stdout, output, streams.appends)
@@ -164,6 +177,7 @@ class _Walk:
             argv=argv,
             source=source,
             cwd=scope.cwd,
+            shell=scope.shell,
             stdin=streams.stdin,
             writes=streams.writes,
             reads=streams.reads,
@@ -173,6 +187,15 @@ class _Walk:
             follows_guess=self.budget.has_guessed,
             joins=self._joins,
         )
+
+    def _as_posix(self, command: Command) -> Command:
+        """Return the POSIX equivalent of a Windows command, and list the original before it."""
+        if not (translation := translated(command)):
+            return command
+        name, argv = translation
+        equivalent = replace(command, argv=argv)
+        self.commands.append(replace(command, argv=[name, *command.args], wrapped=equivalent))
+        return equivalent
 
     def _execute(self, command: Command, scope: Scope) -> str:
         self.budget.spend(
@@ -228,6 +251,7 @@ class _Walk:
             scope.pipefail = builtins.sets_pipefail(wrapper.args)  # a new shell inherits none
         if launch.where == "remote":
             scope = Scope(scope.root, scope.cwd, remote=True)
+        scope.shell = launch.shell or scope.shell
         scope.on_path = scope.on_path and launch.where == "here"
         stdin = wrapper.stdin if launch.takes_stdin else None
         with self.budget:
@@ -246,7 +270,7 @@ class _Walk:
         if args:
             scope.variables["@"] = tuple(args)
         was_nested, scope.is_nested = scope.is_nested, True  # `eval` shares its caller's scope
-        output = self.script(parse(text, _origin(text), self.budget), scope, stdin)
+        output = self.script(_parse(scope.shell, text, _origin(text), self.budget), scope, stdin)
         scope.is_nested = was_nested
         return output
 
@@ -255,7 +279,7 @@ class _Walk:
 
     def _substitute(self, substitution: Substitution, scope: Scope) -> str:
         known = len(self.commands)
-        output = self._run(masked(substitution.script, "substitution"), scope.fork(), None)
+        output = self._run(masked(substitution.script, "substitution"), scope.subshell(), None)
         if "$" not in output and not all(map(is_predicted_exactly, self.commands[known:])):
             self.budget.has_guessed = True
         if not substitution.as_file:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from elf.model.events import Shell
 from elf.shell.options import Arguments, parse_arguments
 from elf.shell.programs import has_subcommands
 from elf.shell.scope import join
@@ -57,6 +58,7 @@ class Command:
     argv: Sequence[str]  # empty for redirects that belong to no single command
     source: str  # the simple command, as written, of which this is all or the wrapped part
     cwd: str
+    shell: Shell = "bash"  # the one that runs it
     stdin: str | None = None  # None unless it is fed by a pipe or a redirect
     writes: tuple[str, ...] = ()  # targets of redirects, in full
     redirected: Redirected | None = None

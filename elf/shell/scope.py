@@ -4,6 +4,7 @@ import os
 import posixpath
 from dataclasses import dataclass, field, replace
 
+from elf.model.events import Shell
 from elf.shell.syntax import Statement
 from elf.workspace.paths import is_absolute
 
@@ -22,6 +23,7 @@ class Scope:
     root: str
     cwd: str  # with `..` left in, so that it still shows from where it was reached
     other_cwds: tuple[str, ...] = ()  # where else it may be, after a `cd` that may not have run
+    shell: Shell = "bash"
     remote: bool = False  # in a container or on another machine
     on_path: bool = True  # programs are looked up as at the prompt
     is_nested: bool = False  # in a script that is given to a shell as text
@@ -33,6 +35,10 @@ class Scope:
 
     def fork(self) -> "Scope":
         return replace(self, variables=dict(self.variables), functions=dict(self.functions))
+
+    def subshell(self) -> "Scope":
+        """Return the scope of a pipeline's stage or a substitution. PowerShell starts none."""
+        return self if self.shell == "powershell" else self.fork()
 
     def merge(self, branch: "Scope") -> None:
         """Merge the changes of a branch that may or may not have run."""

@@ -1,9 +1,11 @@
 """Find the command that a wrapper runs: sudo, shells, xargs, package runners, containers, ssh."""
 
+import base64
 import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from elf.model.events import Shell
 from elf.model.text import name_set
 from elf.shell.commands import Command, program_name
 from elf.shell.limits import check_size
@@ -22,6 +24,7 @@ class Launch(NamedTuple):
     where: Where = "here"
     position: int | None = None  # at which it starts in the wrapper's arguments
     takes_stdin: bool = True
+    shell: Shell | None = None  # that reads `script`, unless it is the wrapper's own
 
 
 class _Wrapper(NamedTuple):
@@ -97,6 +100,12 @@ _PACKAGE_COMMANDS = name_set(
     ls outdated pack patch pm prune publish rebuild remove rm run start store test un uninstall
     unlink up update upgrade version why workspaces"""
 )
+# Those that take a value. Any start of a name will do, and means the first that fits.
+_POWERSHELL_OPTIONS = (
+    *("command", "commandwithargs", "cwa", "encodedcommand", "ec", "file", "executionpolicy", "ep"),
+    *("windowstyle", "workingdirectory", "wd", "inputformat", "if", "outputformat", "of"),
+    *("version", "configurationname", "psconsolefile"),
+)
 _ASSIGNMENT = re.compile(r"\w+\+?=|-$")
 
 
@@ -112,6 +121,8 @@ def launches(command: Command) -> Iterator[Launch]:
     )
     if program in SHELLS or is_unknown_shell:  # as in $SHELL -c
         return _shell(command)
+    if program.lower() in ("pwsh", "powershell", "cmd"):
+        return _cmd(command) if program.lower() == "cmd" else _powershell(command)
     if program in ("xargs", "parallel"):
         return _xargs(command)
     if program in ("find", "fd"):
@@ -159,11 +170,49 @@ def _shell(command: Command) -> Iterator[Launch]:
     if "n" in letters:  # only checks the syntax
         return
     if "c" in letters and at < len(args):
-        yield Launch(args[at + 2 :], args[at], position=at)
+        yield Launch(args[at + 2 :], args[at], position=at, shell="bash")
     elif at < len(args) and "s" not in letters and args[at] != "/dev/stdin":
         yield Launch(args[at:], None, "runner", at)
     elif command.stdin:
-        yield Launch(args[at:], command.stdin, takes_stdin=False)
+        yield Launch(args[at:], command.stdin, takes_stdin=False, shell="bash")
+
+
+def _cmd(command: Command) -> Iterator[Launch]:
+    for at, arg in enumerate(command.args):
+        if found := re.match(r"(?is)(?:/\w)*?//?[ckr](.*)", arg):  # Git Bash needs //c
+            words = [word for word in (found[1], *command.args[at + 1 :]) if word]
+            quoted = (f'"{word}"' if " " in word and words[1:] else word for word in words)
+            yield Launch(script=" ".join(quoted), position=at, shell="cmd")
+            return
+    if command.stdin:
+        yield Launch(script=command.stdin, takes_stdin=False, shell="cmd")
+
+
+def _powershell(command: Command) -> Iterator[Launch]:
+    args, at, name, prelude = command.args, 0, "command", ""
+    while at < len(args) and (found := re.fullmatch(r"(?:--?|/)(\w+)", args[at].lower())):
+        name = next((each for each in _POWERSHELL_OPTIONS if each.startswith(found[1])), "")
+        at += 1
+        if name in ("command", "commandwithargs", "cwa", "encodedcommand", "ec", "file"):
+            break
+        if name in ("workingdirectory", "wd") and at < len(args):
+            prelude = "Set-Location '{}'; ".format(args[at].replace("'", "''"))
+        at += bool(name)
+    script = " ".join(args[at:])
+    if script in ("", "-"):
+        script = command.stdin or ""
+    elif name in ("encodedcommand", "ec"):
+        script = _decoded(args[at])
+    elif name == "file":
+        return
+    yield Launch(script=prelude + script, position=at, takes_stdin=False, shell="powershell")
+
+
+def _decoded(encoded: str) -> str:
+    try:
+        return base64.b64decode(encoded).decode("utf-16-le")
+    except ValueError:
+        return UNKNOWN
 
 
 def _interpreted(command: Command, program: str) -> Iterator[Launch]:
