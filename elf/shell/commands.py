@@ -7,12 +7,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from elf.model.events import Shell
+from elf.model.regex import lazy_regex
 from elf.shell.options import Arguments, parse_arguments
 from elf.shell.programs import has_subcommands
 from elf.shell.scope import join
 from elf.shell.syntax import Assignment, Joins, Word
 
-_DECORATION = re.compile(r"(?<=.)(?:@[^@]*|\.(?:exe|cmd|bat))$", re.IGNORECASE)
+_DECORATION = lazy_regex(r"(?<=.)(?:@[^@]*|\.(?:exe|cmd|bat))$", re.IGNORECASE)
 _DIRECTORY_OPTIONS = {
     "git": ("-C",),
     "make": ("-C", "--directory"),

@@ -4,6 +4,7 @@ import re
 from functools import cache
 from typing import TYPE_CHECKING
 
+from elf.model.regex import lazy_regex
 from elf.model.text import name_set
 from elf.shell.chains import Link, chained, masked, piped
 from elf.shell.limits import Budget
@@ -13,7 +14,7 @@ from elf.shell.syntax import Block, For, Function, Statement, Variable, While, W
 if TYPE_CHECKING:
     from tree_sitter import Language, Node
 
-_COMPOUND = re.compile(r"[(){]|\b(?:if|then|for|while|until|do|case)\b")
+_COMPOUND = lazy_regex(r"[(){]|\b(?:if|then|for|while|until|do|case)\b")
 _SIMPLE = name_set(
     "command declaration_command unset_command variable_assignment variable_assignments"
 )

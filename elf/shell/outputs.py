@@ -2,6 +2,7 @@
 
 import re
 
+from elf.model.regex import lazy_regex
 from elf.model.text import name_set
 from elf.shell.commands import Command
 from elf.shell.limits import check_size
@@ -14,7 +15,7 @@ NEW_TEMP = f"{TEMP}/tmp.XXXXXXXXXX"  # what mktemp makes: wherever it is, it is 
 # They print some of their input, so what holds for all of it holds for their output.
 _FILTERS = name_set("tee sort uniq head tail tac tr envsubst pv")
 _SILENT = name_set("set true : mkdir test [ [[ sleep exit return")
-_FORMAT = re.compile(r"%[-\d.]*[sbqd]")
+_FORMAT = lazy_regex(r"%[-\d.]*[sbqd]")
 
 
 def output_of(command: Command, scope: Scope) -> str:

@@ -8,6 +8,7 @@ here-documents early, sees no backticks inside them, joins two backtick substitu
 import re
 from collections.abc import Iterator
 
+from elf.model.regex import lazy_regex
 from elf.shell import grammar
 from elf.shell.limits import Budget
 from elf.shell.skeleton import QuotedSpan, Skeleton
@@ -21,7 +22,7 @@ _PREFIX = (
     r"(?:time(?:[ \t]+(?:-p|--)){0,2}|coproc(?:[ \t]+\w+(?=[ \t]+[({]))?)"
     r"(?=[ \t]*\(|[ \t]+(?:[{!]|for|while|until|if|case|select|time|coproc)\s)"
 )
-_CODE = re.compile(
+_CODE = lazy_regex(
     rf"""(?P<blank>{_EDGE}(?:\#.*|\\\r?\n|{_PREFIX})|\\\r?\n(?=\s))
     |(?P<descriptor>{_EDGE}\{{\w{{1,30}}\}}(?=[<>]))
     |(?P<piece>[\\'"`$]|[<>]\(|{_EDGE}\(\(|(?<=for)\(\()
@@ -30,19 +31,19 @@ _CODE = re.compile(
     |<<<|<>|=\(|[()\n]|{_EDGE}(?:\[\[(?=\s)|\]\]|esac\b|case(?=[ \t].{{1,200}}?\sin\s))""",
     re.VERBOSE,
 )
-_NOT_SYNTAX = re.compile(
+_NOT_SYNTAX = lazy_regex(
     r"[^\w \n;&|<>()=+!{}]|\+(?!=)|(?<![\w+])[=+]"
     r"|[!{](?![\s(])|(?<=[^\s;&|()])[!{}]|}(?=[^\s;&|)<>])",
     re.ASCII,
 )
-_SPECIAL = re.compile(r"""[\\"'`$}]""")
-_NAME = re.compile(r"[A-Za-z_]\w*|[\d@*#?$!-]", re.ASCII)
-_BRACED = re.compile(r"(\w+|[@*])(?:\[[@*]\])?(:?[-=?+]|%%?|##?|(?=}))", re.ASCII)
-_ANSI_C = re.compile(r"\$'((?:[^'\\]|\\.)*+)'", re.DOTALL)
-_ESCAPE = re.compile(r"\\.")
-_BACKTICKS = re.compile(r"`((?:[^`\\]|\\.)*+)`", re.DOTALL)
+_SPECIAL = lazy_regex(r"""[\\"'`$}]""")
+_NAME = lazy_regex(r"[A-Za-z_]\w*|[\d@*#?$!-]", re.ASCII)
+_BRACED = lazy_regex(r"(\w+|[@*])(?:\[[@*]\])?(:?[-=?+]|%%?|##?|(?=}))", re.ASCII)
+_ANSI_C = lazy_regex(r"\$'((?:[^'\\]|\\.)*+)'", re.DOTALL)
+_ESCAPE = lazy_regex(r"\\.")
+_BACKTICKS = lazy_regex(r"`((?:[^`\\]|\\.)*+)`", re.DOTALL)
 _NAMED_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "0": "\n", "\\": "\\", "'": "'", '"': '"'}
-_PARENTHESIS = re.compile(r"[()]")
+_PARENTHESIS = lazy_regex(r"[()]")
 
 Read = tuple[tuple[Part, ...], int]  # the parts that were read, and the position after them
 

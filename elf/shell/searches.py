@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
+from elf.model.regex import lazy_regex
 from elf.shell.commands import Command
 from elf.shell.limits import check_size
 from elf.shell.scope import FOUND
 
 _EXECUTES = ("-exec", "-execdir", "-ok", "-okdir")
-_VALUED = re.compile(
+_VALUED = lazy_regex(
     r"-(?:i?(?:name|path|wholename|regex|lname)|x?type|m(?:ax|in)depth|[acm](?:time|min)|newer\w*"
     r"|size|user|group|perm|printf|regextype)"
 )

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from itertools import chain
 from typing import NamedTuple
 
+from elf.model.regex import lazy_regex
 from elf.model.text import name_set
 from elf.shell.chains import Link, chained, masked, piped
 from elf.shell.syntax import (
@@ -23,12 +24,12 @@ DECLARATIONS = frozenset(["export", "local", "declare", "readonly", "typeset"])
 KEYWORDS = name_set("if then elif else fi while until do done esac ! { }")
 
 _WORD = r"[^\s;&|<>()]+"
-_TOKEN = re.compile(
+_TOKEN = lazy_regex(
     rf"(?P<descriptor>\d{{0,32}})(?P<operator>&>>?|>[>|&]?|<&?) *(?P<target>{_WORD})"
     rf"|(?P<name>\w+)(?P<sign>\+?=)(?P<value>\([^()]*\)|(?:{_WORD})?)"
     rf"|{_WORD}"
 )
-_SEPARATOR = re.compile(r"\|\||&&|\|&|(?<!>)\||(?<![<>])&(?!>)|[;\n(){]|\Z")
+_SEPARATOR = lazy_regex(r"\|\||&&|\|&|(?<!>)\||(?<![<>])&(?!>)|[;\n(){]|\Z")
 
 
 class QuotedSpan(NamedTuple):

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from elf.model.events import Shell
+from elf.model.regex import lazy_regex
 from elf.model.text import name_set
 from elf.shell.commands import Command, program_name
 from elf.shell.limits import check_size
@@ -106,7 +107,7 @@ _POWERSHELL_OPTIONS = (
     *("windowstyle", "workingdirectory", "wd", "inputformat", "if", "outputformat", "of"),
     *("version", "configurationname", "psconsolefile"),
 )
-_ASSIGNMENT = re.compile(r"\w+\+?=|-$")
+_ASSIGNMENT = lazy_regex(r"\w+\+?=|-$")
 
 
 def launches(command: Command) -> Iterator[Launch]:
