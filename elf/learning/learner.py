@@ -74,12 +74,12 @@ class Learner:
 
     def repeat_of(self, result: Result) -> Repeat | None:
         """Look up a failure's best known fix. Return None for any other result."""
+        if (failure := result.failure) is None or not (result.is_lesson or failure.signature):
+            return None
         from elf.learning.fixes.known import fixes_for, ranked_ways, second_way
         from elf.learning.fixes.steps import command_key
         from elf.learning.fixes.tracking import FixFinder
 
-        if (failure := result.failure) is None or not (result.is_lesson or failure.signature):
-            return None
         self._rekey()
         fixes = fixes_for(self._learnings, failure)
         # Telling the agent to run what has just failed would send it in a circle.

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import field
+from enum import Enum, auto
 from typing import Any, Literal, get_args
 
 from elf.model.frozen import frozen
@@ -11,6 +12,16 @@ KINDS: tuple[LearningKind, ...] = get_args(LearningKind)
 
 # A key of a success's `details`: the output leaves open whether its masked steps succeeded too.
 UNPROVEN = "unproven"
+
+
+class Proof(Enum):
+    """What a call's result shows of one of its steps."""
+
+    NONE = auto()
+    OTHER_ERROR = auto()
+    SILENT = auto()  # a pipe hid its exit code, and would have let an error through, but none came
+    STARTED = auto()  # it reported findings, or its exit code was hidden and its output is clean
+    PASSED = auto()
 
 
 @frozen(kw_only=True)

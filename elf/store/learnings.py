@@ -149,6 +149,14 @@ class Learnings:
         where = "WHERE project = ? AND session = ? ORDER BY at DESC"
         return _ATTEMPTS.select(self.journal, where, (self.project, session))
 
+    def awaited_tools(self, session: str) -> set[str]:
+        """Return the tools whose failures in this session still wait for a fix."""
+        sql = (
+            "SELECT tool FROM attempts CROSS JOIN learnings ON id = attempts.failure"
+            " WHERE attempts.project = ? AND session = ?"
+        )
+        return {tool for (tool,) in self.journal.read(sql, (self.project, session))}
+
     def keep_attempt(self, attempt: Attempt) -> None:
         _ATTEMPTS.insert(self.journal, self.project, attempt, "REPLACE")
 

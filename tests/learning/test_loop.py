@@ -2,10 +2,12 @@
 
 import json
 import subprocess
+import sys
 import threading
 
 import pytest
 
+import elf.learning.capture
 from tests.support.project import Project
 
 pytestmark = pytest.mark.slow
@@ -164,3 +166,12 @@ def test_the_agents_tool_lists_counts_and_summarises_but_cannot_accept(project):
     assert tool("accept").startswith("Error")
     accepting = server.ask("before_tool", tool="bash", command="elf review --accept rewrite-1")
     assert accepting["decision"] == "block"
+
+
+def test_an_ordinary_success_never_reaches_the_code_that_finds_fixes(agent, monkeypatch):
+    for name in ("capture.failures", "fixes.tracking", "fixes.known", "fixes.steps", "lessons"):
+        monkeypatch.setitem(sys.modules, f"elf.learning.{name}", None)
+    monkeypatch.delattr(elf.learning.capture, "failures", raising=False)
+    agent.works("cd web && npm run build 2>&1", "built")
+    agent.edits()
+    assert [each.success for each in agent.observations()] == [True, True]

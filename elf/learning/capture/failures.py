@@ -23,9 +23,8 @@ from elf.learning.fixes.symptoms import (
     reports_error,
     signature,
 )
-from elf.learning.fixes.tracking import Proof
 from elf.model.events import ToolCall
-from elf.model.learnings import UNPROVEN, Learning, Observation
+from elf.model.learnings import UNPROVEN, Learning, Observation, Proof
 
 OWN_TOOLS = ("elf", "mem_search", "mem_save")
 # Not 129, which is git's answer to a wrong flag more often than it is a hang-up.
@@ -62,17 +61,6 @@ _SUITE_DID_NOT_LOAD = r"test suite failed to run|failed suites"
 _FINDING = r"(?m)\.\w{1,4}:\d+|^\s+\d+:\d+ +(?:error|warning)"
 
 
-def succeeded(call: ToolCall) -> bool | None:
-    """Return whether the host reported success, or None if it did not say. Output is ignored."""
-    if call.outcome:
-        return False
-    if call.exit is not None:
-        return call.exit == 0
-    if call.error:
-        return False
-    return None if call.tool == "bash" else True
-
-
 def hides_an_error(call: ToolCall) -> bool:
     """Return whether a line that exited with 0 shows an error from a step whose status it hides."""
     if not reports_error(output := without_own_blocks(_ends(call.output))):
@@ -87,9 +75,7 @@ def hides_an_error(call: ToolCall) -> bool:
 
 
 def is_unproven(call: ToolCall) -> bool:
-    """Return whether a step of a line that exited with 0 may have failed unseen."""
-    if call.tool != "bash" or not re.search(r"[|;\n]|[^&>]&(?![&>])", call.command):
-        return False
+    """Return whether the output leaves open that a step with a hidden status has failed."""
     return not looks_clean(_ends(call.output)) or may_drop_errors(call.command, call.output)
 
 

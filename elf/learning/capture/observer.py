@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from elf.learning.capture import excerpts, log
+from elf.learning.capture import excerpts, log, status
 from elf.model.decisions import Decision
 from elf.model.errors import ElfError
 from elf.model.events import EDITING_TOOLS, Event, Message, ToolCall
@@ -93,42 +93,18 @@ class Observer:
 
     def read_result(self, call: ToolCall) -> Result:
         """Work out what a finished call teaches, and store nothing."""
-        from elf.learning.capture import failures
-        from elf.learning.lessons import Lessons
-
-        seen = self._ending(call, failures.succeeded(call))
-        if seen.success and failures.is_unproven(call):
-            seen = replace(seen, details={UNPROVEN: True})
-        if seen.success is False or (UNPROVEN in seen.details and failures.hides_an_error(call)):
-            error = excerpts.error_excerpt(call, seen.text)
-            said = self._portable(replace(seen, error=error))
-            seen = seen if seen.success else replace(seen, error=error)
-            if failures.is_failure(call, seen.text, error):
-                failure = Lessons(self._learnings, self._host, seen.at).unrecorded_failure(
-                    said.text, said.error, call.exit, tool=call.tool, cwd=seen.cwd
-                )
-                return Result(
-                    seen, said, failure, failures.is_worth_learning(call, seen.text, error)
-                )
+        seen = self._ending(call, status.succeeded(call))
+        if seen.success is False or (seen.success and status.may_hide_a_failure(call)):
+            return self._examine(call, seen)
         return Result(seen, self._portable(seen), None, False)
 
     def result(self, result: Result, blamed: Iterable[str]) -> None:
         """Record a finished call, and count a repeated failure against the `blamed` ids."""
-        from elf.learning.capture.failures import proof_of
-        from elf.learning.fixes.tracking import FixFinder
-
-        seen, failure = self._timed(result.seen), result.failure
-        finder = FixFinder(self._learnings, result.portable)
+        seen = self._timed(result.seen)
         with self._journal.transaction():
-            proof = partial(proof_of, seen=seen, failure=failure)
-            learned = finder.follow(proof, failure.error_key if failure else "")
-            self._usage.tally(seen.at, {"fixes": learned is not None})
-            if failure and result.is_lesson:
-                learned = finder.failed(failure)
-                seen = replace(seen, success=False, error=seen.error or failure.error)
-                self._usage.tally(seen.at, {"failures": 1, "repeated_failures": learned.count > 1})
-                self._usage.count_repeat_failure(seen.at, blamed)
-            self._add(replace(seen, learning=learned.id) if learned else seen)
+            if result.is_lesson or self._may_mend(seen):
+                seen = self._learn(result._replace(seen=seen), blamed)
+            self._add(seen)
         self._copy_to_file(seen)
 
     def compaction(self, event: Event) -> None:
@@ -152,6 +128,49 @@ class Observer:
             seen = replace(seen, duration_ms=round((seen.at - turn[0].at) * 1000))
             self._add(seen)
         self._copy_to_file(seen)
+
+    def _examine(self, call: ToolCall, seen: Observation) -> Result:
+        """Read the output of a call that failed, or whose exit code may hide a failure."""
+        from elf.learning.capture import failures
+
+        if seen.success and failures.is_unproven(call):
+            seen = replace(seen, details={UNPROVEN: True})
+        if seen.success is False or (UNPROVEN in seen.details and failures.hides_an_error(call)):
+            from elf.learning.lessons import Lessons
+
+            error = excerpts.error_excerpt(call, seen.text)
+            said = self._portable(replace(seen, error=error))
+            seen = seen if seen.success else replace(seen, error=error)
+            if failures.is_failure(call, seen.text, error):
+                failure = Lessons(self._learnings, self._host, seen.at).unrecorded_failure(
+                    said.text, said.error, call.exit, tool=call.tool, cwd=seen.cwd
+                )
+                return Result(
+                    seen, said, failure, failures.is_worth_learning(call, seen.text, error)
+                )
+        return Result(seen, self._portable(seen), None, False)
+
+    def _may_mend(self, seen: Observation) -> bool:
+        """Return whether the session has an open failure that a call of this tool bears on."""
+        failed_tools = self._learnings.awaited_tools(seen.session)
+        return seen.tool in failed_tools or (bool(failed_tools) and seen.tool in EDITING_TOOLS)
+
+    def _learn(self, result: Result, blamed: Iterable[str]) -> Observation:
+        """Record the call's failure or fix. Return its observation, linked to what was learned."""
+        from elf.learning.capture.failures import proof_of
+        from elf.learning.fixes.tracking import FixFinder
+
+        seen, failure = result.seen, result.failure
+        finder = FixFinder(self._learnings, result.portable)
+        proof = partial(proof_of, seen=seen, failure=failure)
+        learned = finder.follow(proof, failure.error_key if failure else "")
+        self._usage.tally(seen.at, {"fixes": learned is not None})
+        if failure and result.is_lesson:
+            learned = finder.failed(failure)
+            seen = replace(seen, success=False, error=seen.error or failure.error)
+            self._usage.tally(seen.at, {"failures": 1, "repeated_failures": learned.count > 1})
+            self._usage.count_repeat_failure(seen.at, blamed)
+        return replace(seen, learning=learned.id) if learned else seen
 
     def _ending(self, call: ToolCall, success: bool | None) -> Observation:
         return self._observe(

@@ -5,7 +5,6 @@ import re
 import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from enum import Enum, auto
 
 from elf.learning.fixes.blame import failed_steps
 from elf.learning.fixes.bypasses import goes_round_a_check
@@ -21,7 +20,7 @@ from elf.learning.fixes.steps import Step, main_steps, steps
 from elf.learning.fixes.symptoms import cannot_be_called, headline, is_usage_error, reports_missing
 from elf.learning.lessons import Lessons
 from elf.model.events import EDITING_TOOLS
-from elf.model.learnings import Attempt, Learning, Observation
+from elf.model.learnings import Attempt, Learning, Observation, Proof
 from elf.store.learnings import Learnings
 
 # A failure waits so long for its fix.
@@ -29,15 +28,6 @@ _MAX_STEPS = 25
 _MAX_SECONDS = 3600
 _MAX_ATTEMPTS = 4
 _MAX_REMEDIES = 3
-
-
-class Proof(Enum):
-    """What a call's result shows of one of its steps."""
-
-    NONE = auto()
-    OTHER_ERROR = auto()
-    STARTED = auto()  # it reported findings, or its exit code was hidden and its output is clean
-    PASSED = auto()
 
 
 class FixFinder:
