@@ -103,10 +103,10 @@ class Learnings:
         where = "error_key = ? AND fix != '' ORDER BY last_at DESC LIMIT ?"
         return self._select(where, error_key, _MOST_FIXES)
 
-    def renamings(self) -> list[Learning]:
-        """Return those of the latest fixes that only corrected a name."""
+    def general_fixes(self) -> list[Learning]:
+        """Return those of the latest fixes that corrected a name, or ran another command first."""
         latest = "SELECT id FROM learnings WHERE project = ?1 AND kind = 'success'"
-        where = f"WHERE id IN ({latest} ORDER BY last_at DESC LIMIT ?2) AND type = 'name'"
+        where = f"WHERE id IN ({latest} ORDER BY last_at DESC LIMIT ?2) AND type != 'instead'"
         return _ROWS.select(self.journal, where, (self.project, 4 * _MOST_FIXES))
 
     def errors_quoted_in(self, words: str) -> list[str]:

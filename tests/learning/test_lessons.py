@@ -14,6 +14,8 @@ REFUSED = "error: unrecognized subcommand 'mix'\n\nFor more information, try '--
 NO_TOX = "/usr/bin/python3: No module named tox"
 NO_DB = "Error: connect ECONNREFUSED 127.0.0.1:5432"
 UNFORMATTED = "src/a.js\n  3:7  error  Insert `;`\n{} potentially fixable with the `--fix` option."
+NO_TASK = 'npm error Missing script: "types"'
+STALE = "SyntaxError: '{}' not found in module 'lib/dist/main.js'"
 HOOK = "fatal: the pre-commit hook refused the change"
 
 
@@ -106,6 +108,35 @@ CASES = {
         ["git add -A && docker compose up -d db && git log -1", "node seed.js"],
         "docker compose up -d db && node seed.js",
     ),
+    "the tool for a missing task": ("npm run types", NO_TASK, ["npx tsc -b"], "npx tsc -b"),
+    "a tool for another task": ("npm run types", NO_TASK, ["npx jest"], None),
+    "an option that was wrong": (
+        "npx mocha --config web/rc.js",
+        "Error: can't find the file web/rc.js",
+        ["cd web && npx mocha"],
+        "cd web && npx mocha",
+    ),
+    "the linter behind a task": (
+        "npm run lint",
+        "> eslint .\n" + UNFORMATTED.format("1 error"),
+        ["npx eslint --fix src/b.js", "npx eslint --fix src/a.js"],
+        "npx eslint --fix src/a.js",
+    ),
+    "a formatter behind a pipe": (
+        "npm run lint",
+        UNFORMATTED.format("1 error"),
+        ["npm run lint:fix | tail -3", "npm run lint"],
+        "npm run lint:fix && npm run lint",
+    ),
+    "a wider retry": (
+        "npx mocha a.js",
+        "Error: Cannot find module 'pg'",
+        ["npm ci", "npx mocha a.js b.js"],
+        "npm ci && npx mocha a.js",
+    ),
+    "after a long search": ("shim mix test", REFUSED, ["cat a.md"] * 30 + ["mix test"], "mix test"),
+    "another tool's add": ("./app", "Error: task-7 not found", ["todo add task-7", "./app"], None),
+    "another inline script": ("node -p 'f(1)'", "Error: f is missing", ["node -e 'g(1)'"], None),
     "another job": ("python3 -m tox a.py", NO_TOX, ["python3 a.py"], None),
     "a narrower job": (
         "npm test",
@@ -266,3 +297,78 @@ def test_promote_drafts_a_learning_that_was_met_once(agent, project):
     assert draft in project.json("review")
     project.elf("learn", "forget", memory)
     assert [each["kind"] for each in project.json("review")] == ["rewrite"]
+
+
+def test_the_first_program_of_a_pipe_to_complain_states_the_error():
+    cause = "fetcher: could not reach the mirror"
+    assert headline(f"{cause}\njq: error: no input") == cause
+
+
+def test_an_error_is_kept_when_the_line_also_writes_a_file(agent):
+    agent.fails("cat > in.txt <<EOF\nhello\nEOF\n./load in.txt", "The loader is not licensed")
+    assert agent.learned()[0].error == "The loader is not licensed"
+
+
+@pytest.mark.parametrize(
+    ("retry", "output", "is_fix"),
+    [
+        ("npx tsc 2>&1 | tail", "", True),
+        ("npx tsc 2>/dev/null | tail", "", False),
+        ("npx tsc || true", "", False),
+        ("npx tsc | tail", "error TS5058: there is no such project", False),
+    ],
+)
+def test_silence_behind_a_pipe_counts_for_a_checker(agent, retry, output, is_fix):
+    agent.fails("npm run types", NO_TASK)
+    agent.works(retry, output)
+    assert bool(agent.fixes()) is is_fix
+
+
+@pytest.mark.parametrize(
+    ("output", "is_fix"),
+    [
+        ("logged an error, as it should\n9 passed in 2s", True),
+        ("1 failed, 8 passed in 2s", True),
+        ("9 passed in 2s\nfatal: the report is invalid", False),
+        ("", False),
+    ],
+)
+def test_tests_that_ran_behind_a_pipe_show_that_the_command_starts(agent, output, is_fix):
+    agent.fails("python3 -m tox a.py", NO_TOX)
+    agent.works("scripts/check a.py 2>&1 | tail", output)
+    assert bool(agent.fixes()) is is_fix
+
+
+def test_the_tool_for_a_missing_task_is_advice_and_never_a_rewrite(agent):
+    for name in "ab":
+        agent.new_session()
+        agent.fails("npm test", 'npm error Missing script: "test"')
+        agent.works(f"npx mocha {name}.js")
+    [advice] = drafts(agent)
+    assert advice.text.endswith("use `npx mocha` instead of `npm test`.")
+
+
+def test_another_subcommand_stands_in_if_it_is_given_the_same_values(agent):
+    agent.fails("desk ticket edit 41 --note 'all done'", "This endpoint is deprecated")
+    agent.works("desk show 41")
+    agent.works("desk call tickets/41 note='all done'")
+    [fix] = agent.learned("success")
+    assert (fix.original, fix.corrected) == ("desk ticket edit", "desk call tickets/… note=…")
+
+
+def test_a_build_mends_whichever_symbol_its_product_lacks(agent):
+    agent.fails("node cli.js", STALE.format("addTax"))
+    agent.edits()
+    agent.works("npm run build")
+    agent.works("node cli.js | head")
+    agent.new_session()
+    assert "npm run build" in agent.fails("node job.js", STALE.format("addTip"))[0].text
+
+
+def test_a_remedy_for_two_missing_tools_is_offered_for_a_third_that_a_task_needs(agent):
+    for task, tool in (("lint", "eslint"), ("types", "tsc")):
+        assert agent.fails(f"npm run {task}", f"sh: 1: {tool}: not found", 127) == []
+        agent.works("npm ci")
+        agent.works(f"npm run {task}")
+    assert "npm ci" in agent.fails("npm run dev", "sh: 1: vite: not found", 127)[0].text
+    assert agent.fails("docker ps", "sh: 1: docker: not found", 127) == []

@@ -71,7 +71,8 @@ def hides_an_error(call: ToolCall) -> bool:
         return True
     # What a viewer prints may hold anyone's errors.
     acts = any(not step.starts_with(*programs.READ_ONLY, *programs.PREPARING) for step in masked)
-    return acts and not shows_files(call.command) and bool(signature(headline(output)))
+    is_stated = acts and (signature(headline(output)) or tests_ran(output))
+    return bool(is_stated) and not shows_files(call.command)
 
 
 def is_unproven(call: ToolCall) -> bool:
@@ -79,7 +80,12 @@ def is_unproven(call: ToolCall) -> bool:
     return not looks_clean(_ends(call.output)) or may_drop_errors(call.command, call.output)
 
 
-def proof_of(step: Step, seen: Observation, failure: Learning | None) -> Proof:
+def is_silent(call: ToolCall) -> bool:
+    """Return whether a line printed nothing, though its errors were in view."""
+    return not (call.output.strip() or call.error or may_drop_errors(call.command, ""))
+
+
+def proof_of(step: Step, seen: Observation, failure: Learning | None, is_silent: bool) -> Proof:
     """Return what a call shows of one of its steps. With no exit code, it shows nothing."""
     if seen.success and not step.joins.masked_by:
         return Proof.PASSED
@@ -88,6 +94,8 @@ def proof_of(step: Step, seen: Observation, failure: Learning | None) -> Proof:
             return Proof.NONE
         did_its_job = tests_ran(failure.error) or is_fixable(failure.error)
         return Proof.STARTED if did_its_job else Proof.OTHER_ERROR
+    if is_silent and step.joins.masked_by == {"|"}:
+        return Proof.SILENT
     is_visible = step.joins.masked_by <= {"|", ";", "||"} and step.joins.before != "||"
     is_clean = seen.success and UNPROVEN not in seen.details
     return Proof.STARTED if is_visible and is_clean else Proof.NONE

@@ -30,6 +30,7 @@ class Result(NamedTuple):
     portable: Observation  # the same, with no path of this work tree
     failure: Learning | None  # if it failed, even behind a pipe
     is_lesson: bool  # whether that is worth recording even if the error is not known yet
+    is_silent: bool = False  # whether it exited with 0, and printed nothing that would tell more
 
 
 class Observer:
@@ -148,7 +149,8 @@ class Observer:
                 return Result(
                     seen, said, failure, failures.is_worth_learning(call, seen.text, error)
                 )
-        return Result(seen, self._portable(seen), None, False)
+        is_silent = bool(seen.success) and failures.is_silent(call)
+        return Result(seen, self._portable(seen), None, False, is_silent)
 
     def _may_mend(self, seen: Observation) -> bool:
         """Return whether the session has an open failure that a call of this tool bears on."""
@@ -162,7 +164,7 @@ class Observer:
 
         seen, failure = result.seen, result.failure
         finder = FixFinder(self._learnings, result.portable)
-        proof = partial(proof_of, seen=seen, failure=failure)
+        proof = partial(proof_of, seen=seen, failure=failure, is_silent=result.is_silent)
         learned = finder.follow(proof, failure.error_key if failure else "")
         self._usage.tally(seen.at, {"fixes": learned is not None})
         if failure and result.is_lesson:

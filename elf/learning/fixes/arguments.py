@@ -1,6 +1,7 @@
 """Decide whether two lists of arguments have the same subject, flags and typos aside."""
 
 import re
+from itertools import pairwise
 
 from elf.learning.fixes import programs
 from elf.learning.fixes.symptoms import headline, is_usage_error, mentions
@@ -9,7 +10,12 @@ _SIMILARITY_THRESHOLD = 0.75
 
 
 def has_same_subject(old: list[str], new: list[str], error: str) -> bool:
+    # An option may go together with its value, if that is what the error is about.
+    values = [value for flag, value in pairwise(old) if flag.startswith("--") and flag not in new]
+    refused = [value for value in values if mentions(error, value) and is_usage_error(error)]
     dropped = [word for word in _subjects(old, new) if word not in new]
+    if refused and dropped == refused and set(new) <= set(old):
+        return True
     added = [word for word in _subjects(new, old) if word not in old]
     if not dropped:
         return not added or _asks_for_more(error)

@@ -5,7 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from elf.learning.fixes.bypasses import goes_round_a_check
-from elf.learning.fixes.symptoms import headline, normalised, reports_error, unsigned
+from elf.learning.fixes.symptoms import (
+    headline,
+    mentions,
+    missing_program,
+    normalised,
+    reports_error,
+    unsigned,
+)
 from elf.model.learnings import Learning
 from elf.store.learnings import Learnings
 
@@ -14,18 +21,44 @@ _MOST_QUOTED = 2
 
 
 def fixes_for(learnings: Learnings, failure: Learning) -> list[Learning]:
-    """Return the fixes of this error, or else the one name that several wrong guesses came to."""
-    if (fixes := learnings.fixes_for(failure.error_key)) or not failure.signature:
+    """Return the fixes of this error, or else one that has mended it whatever name it held.
+
+    That takes two such errors, or one that shares a name with this: the module that lacks a symbol.
+    """
+    if (fixes := learnings.fixes_for(failure.error_key)) or not (names := _names(failure)):
         return fixes
-    if (error := _without_names(failure)) == failure.signature:
+    if not (error := _without_names(failure)):
         return []
-    alike = [fix for fix in learnings.renamings() if _without_names(fix) == error]
-    ways = (way for way in ranked_ways(alike) if len({fix.original for fix in way}) > 1)
-    return next((way for way in ways if way[0].corrected not in failure.command), [])
+    near = (fix for fix in learnings.general_fixes() if error <= set((fix.signature or "").split()))
+    alike = [fix for fix in near if _without_names(fix) == error and _carries_over(fix, failure)]
+    for way in ranked_ways(alike):
+        if len({fix.error_key for fix in way}) > 1 or _tails(_names(way[0])) & _tails(names):
+            return way
+    return []
 
 
-def _without_names(failure: Learning) -> str:
-    return normalised(re.sub(r"'[^'\s]+'", "", headline(failure.error)))
+def _names(failure: Learning) -> set[str]:
+    """Return the names that the error quotes, or the program that a task could not find."""
+    line = headline(failure.error)
+    if missing := missing_program(line):
+        return set() if mentions(failure.command, missing) else {missing}
+    return set(re.findall(r"(?<=')[^'\s]+(?=')", line))
+
+
+def _without_names(failure: Learning) -> set[str]:
+    named = re.findall(r"[\w@+-]+", " ".join(_names(failure)).lower())
+    return set((failure.signature or "").split()).difference(named) if named else set()
+
+
+def _tails(names: set[str]) -> set[str]:
+    return {name.rpartition("/")[2] for name in names}
+
+
+def _carries_over(fix: Learning, failure: Learning) -> bool:
+    """Return whether a fix may mend an error that is about another name."""
+    if fix.type == "name":
+        return fix.corrected not in failure.command
+    return not any(name in fix.corrected for name in _tails(_names(fix)))
 
 
 def ranked_ways(fixes: Iterable[Learning], command: str = "") -> list[list[Learning]]:

@@ -37,6 +37,14 @@ LINTERS = _names(
     """ruff, flake8, pylint, mypy, pyright, black, isort, eslint, prettier, biome, rubocop,
     shellcheck, golangci-lint, cargo clippy, cargo fmt"""
 )
+TYPE_CHECKERS = _names("tsc, vue-tsc, mypy, pyright")
+# The tools that a task usually runs, by its name without punctuation.
+TOOLS_BY_TASK = {
+    "test": TESTS,
+    "lint": LINTERS,
+    **dict.fromkeys(_names("format, fmt"), LINTERS),
+    **dict.fromkeys(_names("typecheck, checktypes, types"), TYPE_CHECKERS),
+}
 
 # Programs that do one another's job, each under the first name of its group.
 FAMILIES = _groups(
@@ -75,6 +83,8 @@ SWITCHES = _names(
 )
 
 INSTALLING = _names("install, i, add, ci, sync, get, tidy, download, restore, rebuild, require")
+# Any other program's `add` or `get` is about something else.
+PACKAGE_MANAGERS = {*FAMILIES, *_names("cargo, go, gem, bundle, composer, dotnet, mix, flutter")}
 SETTING_UP = _names(
     """up, start, restart, migrate, generate, codegen, gen, setup, bootstrap, init, seed, build,
     login, use, use-context, venv, pull, clean, prune, createdb, configure, allow, kill, pkill,

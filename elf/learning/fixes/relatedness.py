@@ -6,7 +6,7 @@ import re
 from elf.learning.fixes import programs
 from elf.learning.fixes.arguments import are_alike, has_same_subject
 from elf.learning.fixes.blame import blamed_word
-from elf.learning.fixes.remedies import is_fixer, is_lint_result, prepares
+from elf.learning.fixes.remedies import fixes_the_findings, is_fixer, is_lint_result, prepares
 from elf.learning.fixes.steps import Step
 from elf.learning.fixes.symptoms import (
     headline,
@@ -33,14 +33,22 @@ def is_same_call(old: Step, new: Step, error: str) -> bool:
     return old.cwd == new.cwd and old.words == tuple(w for w in new.words if w not in added)
 
 
+def is_wider_call(old: Step, new: Step) -> bool:
+    """Return whether `new` is `old` with more operands, such as a second test file."""
+    added = [word for word in new.core if word not in old.core]
+    is_kept = tuple(word for word in new.words if word not in added) == old.words
+    has_files = any(re.search(r"[./]", word) for word in old.operands)  # or else more is narrower
+    return old.cwd == new.cwd and is_kept and has_files and set(added) <= set(new.operands)
+
+
 def is_another_try(old: Step, new: Step, error: str) -> bool:
     """Return whether `new` does the job of `old` with a typo mended, or a flag or tool changed."""
     if corrected_name(old, new, headline(error)):
         return True
     if (new.only_asks and not old.only_asks) or _has_moved_on(old, new, error):
         return False
-    if is_lint_result(old, error):  # only the same check counts, and now with its fixes applied
-        return is_fixer(new) and " ".join(new.words).startswith(" ".join(old.words))
+    if is_lint_result(old, error):
+        return fixes_the_findings(new, old, error)
     if is_fixer(new) and not is_fixer(old):
         return False
     if _is_recommended(new, error) and not prepares(new, old, error):
@@ -67,7 +75,7 @@ def _has_moved_on(old: Step, new: Step, error: str) -> bool:
         if is_elsewhere or not is_usage_error(error):
             return True
     dropped = [word for word in old.core[1:] if word not in new.core]
-    is_another_script = any(re.search(r"\s", word) for word in dropped)
+    is_another_script = any(re.search(r"[\s(]", word) for word in dropped)
     numbers = [word for word in dropped if word.isdigit() and word not in error]
     return is_another_script or bool(numbers)
 

@@ -7,6 +7,7 @@ from elf.learning.fixes.steps import Step
 from elf.learning.fixes.symptoms import headline, is_fixable, is_usage_error, mentions
 
 _REGENERATED = r"node_modules|lock|cache|venv|^(?:dist|build|target|\.next)/?$"
+_BUILD_PRODUCT = r"\b(?:dist|build|generated)/"
 _FIXING_TASK = r"(?:[\w-]+[:-])?(?:fix|format|fmt)"
 _ENVIRONMENT = ("export", "unset", "source", ".")
 
@@ -47,6 +48,8 @@ def supplies_what_is_named(step: Step, error: str) -> bool:
         names = [re.split(r"(?<=.)[@=<>\[]", operand)[0] for operand in step.operands[1:]]
         names += [re.sub(r"^(?:python3?-|py)", "", name).replace("-", "_") for name in names]
         return any(mentions(line, name) for name in names)
+    if "build" in step.operands[:3] and re.search(_BUILD_PRODUCT, line):
+        return is_usage_error(line)
     if step.program not in programs.CHANGING_FILES or not is_usage_error(line):
         return False
     return any(mentions(line, part) for path in step.operands for part in path.split("/")[-2:])
@@ -71,7 +74,19 @@ def is_fixer(step: Step) -> bool:
     return is_task or has_flag or step.program in ("black", "isort")
 
 
+def fixes_the_findings(step: Step, failed: Step, error: str) -> bool:
+    """Return whether `step` is the failed check with its fixes applied, or its linter by name."""
+    if not is_fixer(step):
+        return False
+    if " ".join(step.words).startswith(" ".join(failed.words)):
+        return True
+    named = (
+        word in failed.core or mentions(error, word) for word in (step.program, *step.operands)
+    )
+    return is_fixable(error) and all(named)
+
+
 def _installs(step: Step) -> bool:
     is_bare_yarn = step.core == ("yarn",)
-    verbs = step.operands[:2]
-    return is_bare_yarn or (step.program != "git" and any(v in programs.INSTALLING for v in verbs))
+    verbs = programs.INSTALLING if step.program in programs.PACKAGE_MANAGERS else ("install",)
+    return is_bare_yarn or (step.program != "git" and any(v in verbs for v in step.operands[:2]))

@@ -18,6 +18,7 @@ from elf.shell.syntax import Joins
 from elf.shell.touched import read_by, written_by
 
 _TRIMMING = r"(?:\s2>&1|\s?\| ?(?:head|tail)(?: -[\w ]{1,12})?|\s?\| ?cat)$"
+_WRITING_A_FILE = r"cat +(?:<< ?\S+ +)?>>? ?(?!/dev/)[^&>\s]"
 _LINES_OF_AN_ERROR = 3
 _ONLY_ASKING = frozenset(("--help", "--version", "--dry-run", "--collect-only", "--list"))
 
@@ -107,6 +108,7 @@ def shows_files(command: str) -> bool:
     found = _commands(command)
     echoes = any(each.program in ("echo", "printf") for each in found)
     printing = [c for c in found if not _is_captured(c) and (c.joins.before != "|" or read_by(c))]
+    printing = [c for c in printing if read_by(c) or not re.match(_WRITING_A_FILE, c.source)]
     printing += [c for c in found if echoes and _is_captured(c) and read_by(c)]
     return not found or any(_step(each).starts_with(*programs.VIEWERS) for each in printing)
 

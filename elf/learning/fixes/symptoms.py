@@ -11,16 +11,18 @@ _NOT_FOUND = (
 )
 # The shell, or a program by its full path, that signs an error. It differs between machines.
 _SIGNER = (
-    r"^(?:(?:\S*/)?\w{0,2}sh(?::| -c:) ?(?:line )?\d*:? ?|\S*/bin/[\w.-]+: |npm (?:ERR!|error) )"
+    r"^(?:(?:\S*/)?\w{0,2}sh(?::| -c:) ?(?:line )?\d*:? ?|\S*/bin/[\w.-]+: |npm (?:ERR!|error) "
+    r"|\(eval\):\d+: )"
 )
+_SIGNED = r"(?!error|fatal|panic|remote|note|info)([a-z][\w-]*): "
 _RAISED = r"(?:E +)?[\w.]*(?:Error|Exception)\b.*:"
 
 # The patterns below are for text in lower case.
 _MISSING = (
-    r"not found|no module named|cannot find (?:module|package)|can't resolve|not installed"
+    r"not found|no module named|can't resolve|not installed"
     r"|no such file|not recognized|cannot load such|could not (?:find|resolve|locate)"
     r"|doesn't exist|does not exist|cannot open shared|missing|failed to (?:spawn|resolve)"
-    r"|importerror|enoent|no required module"
+    r"|importerror|enoent|no required module|(?:can't|cannot|couldn't|unable to) (?:find|locate)"
 )
 _REFUSED_WORD = (
     r"(?:unknown|unrecogni[sz]ed|invalid|illegal|unexpected|unsupported|no such|bad)"
@@ -36,6 +38,7 @@ _MISUSE = (
     r"|arguments? (?:is|are) required|must be run|permission denied"
     r"|not a git repository|no tests (?:ran|found)|no test (?:files|specified)"
 )
+_WITHDRAWN = r"deprecated|no longer|been removed|not supported"
 _FIXABLE = (
     r"fixable|no fixes applied|with (?:the )?`?--(?:fix|write)\b|would (?:be )?reformat"
     r"|formatter would|autocorrectable"
@@ -47,7 +50,8 @@ _ERROR_WORDS = (
 )
 _ERROR_LITERALS = _ERROR_WORDS.split("|")  # `in` is several times faster than the pattern
 _COMPLAINT = (
-    rf"{_ERROR_WORDS}|{_MISUSE}|{_FIXABLE}|\b(?:not|no|must|required|already|warnings)\b|n't\b"
+    rf"{_ERROR_WORDS}|{_MISUSE}|{_FIXABLE}|{_WITHDRAWN}"
+    r"|\b(?:not|no|must|required|already|warnings)\b|n't\b"
 )
 _DECLARED = rf"^(?:\S+ ){{0,2}}(?:error|fatal|panic)(?:\[\w+\]| \w+\d)?:|{_REFUSED_WORD}"
 # A task runner's report that what it ran has failed.
@@ -80,6 +84,7 @@ _PLAIN_WORDS = """
     exit code status command process script build test unknown occurred something went wrong
     n path address id
 """
+_PASSED = r"^\W*(?:test[\w ]*:? +)?[1-9]\d* pass(?:ed|ing)?\b"
 _LONGEST_LINE = 300
 _FIRST_RANDOM_PORT = 32_768
 
@@ -96,6 +101,9 @@ def headline(output: str) -> str:
         # Python ends with the exception that stopped it. Others begin with theirs.
         return re.sub(r"^E +", "", raised[-1 if "Traceback" in output else 0])
     declared = (line for line in troubled if re.search(_DECLARED, line.lower()))
+    if troubled and (first := re.match(_SIGNED, troubled[0])):
+        # A program further down a pipe fails too, for want of input.
+        declared = (x for x in declared if (re.match(_SIGNED, x) or first)[1] == first[1])
     last = filter(_may_state_an_error, reversed(lines))
     return next(chain(declared, troubled, last, reversed(lines)), "")
 
@@ -170,6 +178,10 @@ def refuses_a_word(line: str) -> bool:
     return re.search(_REFUSED_WORD, line.lower()) is not None
 
 
+def is_withdrawn(line: str) -> bool:
+    return re.search(_WITHDRAWN, line.lower()) is not None
+
+
 def cannot_be_called(line: str) -> bool:
     """Return whether the command as written is at fault, whatever the state of the code."""
     is_absent = missing_program(line) or re.match(r"\S*python[\d.]*: No module named", line)
@@ -200,9 +212,13 @@ def looks_clean(output: str) -> bool:
     text = output.lower()
     if "--help" in text or "usage:" in text or not text.strip():
         return False
-    return not reports_error(text) or not reports_error(
-        re.sub(r"\b(?:0|no) (?:fail|error)\w*|--[\w-]+", "", text)
-    )
+    if not reports_error(text):
+        return True
+    lines = _lines(re.sub(r"\b(?:0|no) (?:fail|error)\w*|--[\w-]+", "", text))
+    # Tests that pass may print errors, and have them in their names.
+    summary = next((n for n, line in enumerate(lines) if re.search(_PASSED, line)), 0)
+    is_red = re.search(r"\b[1-9]\d* (?:fail|error)", text)
+    return not is_red and not any(map(reports_error, lines[summary:]))
 
 
 def mentions(output: str, word: str) -> bool:

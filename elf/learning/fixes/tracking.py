@@ -6,9 +6,10 @@ import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from elf.learning.fixes import programs
 from elf.learning.fixes.blame import failed_steps
 from elf.learning.fixes.bypasses import goes_round_a_check
-from elf.learning.fixes.relatedness import is_another_try, is_same_call
+from elf.learning.fixes.relatedness import is_another_try, is_same_call, is_wider_call
 from elf.learning.fixes.remedies import (
     is_fixer,
     is_lint_result,
@@ -16,6 +17,7 @@ from elf.learning.fixes.remedies import (
     outweighs_an_edit,
     supplies_what_is_named,
 )
+from elf.learning.fixes.stand_ins import stand_in
 from elf.learning.fixes.steps import Step, main_steps, steps
 from elf.learning.fixes.symptoms import cannot_be_called, headline, is_usage_error, reports_missing
 from elf.learning.lessons import Lessons
@@ -107,10 +109,10 @@ class FixFinder:
             self._relative_command(attempt),
         )
         called, before = steps(line), {step.words for step in steps(failure.command)}
+        was = attempt
         for step in called if culprits else ():
-            if _retries(culprits, step, called, failure.error):
-                if not _is_enough(proof(step), attempt, failure, step.words in before):
-                    continue
+            is_retry = _retries(culprits, step, called, failure.error, attempt)
+            if is_retry and _is_enough(proof(step), step, attempt, failure, step.words in before):
                 self._learnings.close_attempt(attempt)
                 fix = _fix(attempt, failure, culprits, step, line)
                 is_fix = fix and not goes_round_a_check(failure.command, f"{fix}\n{line}")
@@ -119,9 +121,11 @@ class FixFinder:
                 remedy = f"({_written(step)})" if step.cwd != "." else _written(step)
                 remedies = (*(each for each in attempt.remedies if each != remedy), remedy)
                 attempt = replace(attempt, remedies=remedies[-_MAX_REMEDIES:])
-            elif step.edits:
+            elif step.edits and not is_retry:
                 attempt = replace(attempt, edited=True)
-        self._learnings.keep_attempt(replace(attempt, steps=attempt.steps + 1))
+        # Looking into an error may take any number of commands.
+        if attempt != was or not all(s.starts_with(*programs.READ_ONLY, "cd") for s in called):
+            self._learnings.keep_attempt(replace(attempt, steps=attempt.steps + 1))
         return None
 
     def _attempts(self) -> list[tuple[Attempt, Learning]]:
@@ -142,11 +146,17 @@ class FixFinder:
         return f"cd {shlex.quote(folder)} && {self._call.text}"
 
 
-def _retries(culprits: Sequence[Step], step: Step, called: Sequence[Step], error: str) -> bool:
+def _retries(
+    culprits: Sequence[Step], step: Step, called: Sequence[Step], error: str, attempt: Attempt
+) -> bool:
     """Return whether `step` redoes the last of `culprits`, and its line redoes any others."""
 
     def redoes(old: Step, new: Step) -> bool:
-        return bool(new.core) and (is_same_call(old, new, error) or is_another_try(old, new, error))
+        return bool(new.core) and (
+            _is_rerun(old, new, error, attempt)
+            or is_another_try(old, new, error)
+            or stand_in(old, new, headline(error)) is not None
+        )
 
     *earlier, last = culprits
     starts = {new.core[:2] for new in called}
@@ -155,11 +165,21 @@ def _retries(culprits: Sequence[Step], step: Step, called: Sequence[Step], error
     )
 
 
-def _is_enough(proof: Proof, attempt: Attempt, failure: Learning, is_unchanged: bool) -> bool:
+def _is_rerun(old: Step, new: Step, error: str, attempt: Attempt) -> bool:
+    return is_same_call(old, new, error) or (bool(attempt.remedies) and is_wider_call(old, new))
+
+
+def _is_enough(
+    proof: Proof, retry: Step, attempt: Attempt, failure: Learning, is_unchanged: bool
+) -> bool:
     """Return whether a retry shows that the failure is gone."""
     if proof is Proof.OTHER_ERROR:  # it got further, if the missing thing had been supplied
         supplied = (supplies_what_is_named(step, failure.error) for step in _remedies(attempt))
         return is_unchanged and any(supplied)
+    if proof is Proof.SILENT:  # which is how a checker passes
+        is_checker = retry.starts_with(*programs.LINTERS, *programs.TYPE_CHECKERS)
+        is_mended = is_unchanged and bool(attempt.remedies) and "2>&1" not in retry.source
+        return is_usage_error(failure.error) and (is_checker or is_mended)
     return proof is Proof.PASSED or (proof is Proof.STARTED and is_usage_error(failure.error))
 
 
@@ -172,7 +192,7 @@ def _fix(
     # A step that answers the error takes the credit from those that merely came in between.
     supplied = [text for text, step in pairs if supplies_what_is_named(step, error)]
     # Once the code has changed, that is the likelier reason why anything works.
-    if not is_same_call(old, retry, error) or (len(culprits) > 1 and not attempt.remedies):
+    if not _is_rerun(old, retry, error, attempt) or (len(culprits) > 1 and not attempt.remedies):
         is_evidence = not attempt.edited or cannot_be_called(headline(error))
         if len(culprits) > 1:
             is_changed = {step.words for step in culprits} - {step.words for step in steps(line)}

@@ -9,6 +9,7 @@ from elf.learning.fixes import programs
 from elf.learning.fixes.blame import blamed_word, failed_steps
 from elf.learning.fixes.relatedness import corrected_name
 from elf.learning.fixes.remedies import is_fixer, is_lint_result
+from elf.learning.fixes.stand_ins import stand_in
 from elf.learning.fixes.steps import Step, main_steps, steps
 from elf.learning.fixes.symptoms import cannot_be_called, headline
 
@@ -28,6 +29,8 @@ def way_of(command: str, error: str, fix: str) -> Way:
     old, new = failed[-1], tried[-1]
     if is_lint_result(old, error) and (fixer := next(filter(is_fixer, tried), None)):
         return Way("first", "", _joined([w for w in fixer.words if not re.search(r".\.\w+$", w)]))
+    if forms := stand_in(old, new, headline(error)):
+        return Way("instead", _joined(forms[0]), _moving(old, new) + _joined(forms[1]))
     known = {step.words for step in steps(command)}
     added = [step for step in steps(fix) if step.words not in known and not step.is_piped]
     added = [step for step in added if step.program != "cd" and step != new]
@@ -38,8 +41,11 @@ def way_of(command: str, error: str, fix: str) -> Way:
     if names := corrected_name(old, new, headline(error)):
         return Way("name", *names)
     before, after = _differing_starts(old, new, headline(error))
-    folder = f"cd {shlex.quote(new.cwd)} && " if new.cwd != old.cwd else ""
-    return Way("instead", _joined(before), folder + _joined(after))
+    return Way("instead", _joined(before), _moving(old, new) + _joined(after))
+
+
+def _moving(old: Step, new: Step) -> str:
+    return f"cd {shlex.quote(new.cwd)} && " if new.cwd != old.cwd else ""
 
 
 def _differing_starts(old: Step, new: Step, line: str) -> tuple[Sequence[str], Sequence[str]]:
