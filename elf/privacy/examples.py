@@ -2,11 +2,12 @@
 
 import re
 
+from elf.model.regex import lazy_regex
 from elf.model.text import name_set
 from elf.privacy.spans import Secret
 
 # A value that says one of these is made up, whatever else it holds.
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = lazy_regex(
     r"(?i:example|placeholder|changeme|redacted|(?<![a-z0-9])(?:your|dummy|sample)[-_ ])"
     r"|\.\.\.|…|x{4}|X{4}|\*{3}|<[\w |-]+>|\$\{|\{\{|^\[[\w -]+\]?\W?$"
     r"|\.eyJzdWIiOiIxMjM0NTY3ODkw"  # the JSON web token of every tutorial: its subject counts
@@ -20,26 +21,26 @@ _STOCK_WORDS = name_set(
     "generate hardcoded strong secure fake stub sample dummy required characters chars bytes"
 )
 _SHORT_WORDS = name_set("a an be db do id in is it me my no of on or to up")
-_WORD = re.compile(r"(?i)(?=.*[aeiouy])(?!.*[^aeiouy]{6})[a-z]{3,}")
-_STOCK_ENDING = re.compile(r"(?:password|secret|token|\w{3}key|[a-z]{3}pass)$")
-_TOKEN = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_WORD = lazy_regex(r"(?i)(?=.*[aeiouy])(?!.*[^aeiouy]{6})[a-z]{3,}")
+_STOCK_ENDING = lazy_regex(r"(?:password|secret|token|\w{3}key|[a-z]{3}pass)$")
+_TOKEN = lazy_regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 # A word, a small number or an algorithm's name, between separators.
-_PHRASE_PART = re.compile(r"[A-Z]?[a-z]{1,10}|[A-Z]{1,3}|\d{1,3}|[A-Za-z]{2,4}(?:64|123|256|512)")
+_PHRASE_PART = lazy_regex(r"[A-Z]?[a-z]{1,10}|[A-Z]{1,3}|\d{1,3}|[A-Za-z]{2,4}(?:64|123|256|512)")
 # The label of a secret that a service issues, and which therefore is never plain words.
-_ISSUED = re.compile(r"(?i)value of (?!.*(?:secret|pass|crypt|sign|master|private)).*(?:key|token)")
+_ISSUED = lazy_regex(r"(?i)value of (?!.*(?:secret|pass|crypt|sign|master|private)).*(?:key|token)")
 _COUNTING = ("01234567890123456789", "9876543210", "abcdefghijklmnopqrstuvwxyz")
-_COOKIE_ATTRIBUTE = re.compile(
+_COOKIE_ATTRIBUTE = lazy_regex(
     r"(?i); ?(?:httponly|secure|partitioned|(?:samesite|path|domain|max-age|expires)=[^;]*)"
 )
 _NAME = r"[A-Za-z_$@][\w$]*"
-_EXPRESSION = re.compile(rf"[&*!(]*({_NAME}(?:(?:\??\.|::|->){_NAME})*)([(\[<{{!?].*)?")
+_EXPRESSION = lazy_regex(rf"[&*!(]*({_NAME}(?:(?:\??\.|::|->){_NAME})*)([(\[<{{!?].*)?")
 # A remark in brackets or bold, a phrase, or a YAML tag.
-_PROSE = re.compile(r"[(*_]+[A-Za-z][a-z-]*\W*|[A-Za-z]+(,? [\w+()-]+)+|![a-z]+ [|>]")
-_STANDARD = re.compile(
+_PROSE = lazy_regex(r"[(*_]+[A-Za-z][a-z-]*\W*|[A-Za-z]+(,? [\w+()-]+)+|![a-z]+ [|>]")
+_STANDARD = lazy_regex(
     r"(?i)argon2\w{0,2}|\wcrypt|pbkdf2|oauth[\d.]{1,3}|(?:aes|sha|rsa)-?\d{3,4}(?:-[a-z]{3})?"
 )
 _SHORTEST = 6  # characters of a secret
-_KEY_BODY = re.compile(r"[A-Za-z0-9+/]{16}")
+_KEY_BODY = lazy_regex(r"[A-Za-z0-9+/]{16}")
 
 
 def is_example(text: str, found: Secret) -> bool:

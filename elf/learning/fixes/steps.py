@@ -6,10 +6,10 @@ Guards need to know everything that could run. Learning needs the opposite: what
 import posixpath
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 
 from elf.learning.fixes import programs
+from elf.model.frozen import frozen
 from elf.shell.analysis import analyse
 from elf.shell.commands import Argument, Command
 from elf.shell.limits import TooComplexError
@@ -23,7 +23,7 @@ _LINES_OF_AN_ERROR = 3
 _ONLY_ASKING = frozenset(("--help", "--version", "--dry-run", "--collect-only", "--list"))
 
 
-@dataclass(frozen=True)
+@frozen()
 class Step:
     words: tuple[str, ...]  # with its variables and wrappers
     core: tuple[str, ...]  # without: `CI=1 uv run .venv/bin/pytest -q` is `pytest -q`
