@@ -11,6 +11,7 @@ import os
 import shutil
 import subprocess
 from statistics import median
+from typing import NamedTuple
 
 from harness import CHECKOUT, ELF, Serve, commit, machine, percentile, scratch_project, timed
 
@@ -18,6 +19,22 @@ PEER_VERSION = "2.4.5"
 PEER_FOLDER = CHECKOUT / ".tools/cc-safety-net"
 PEER = PEER_FOLDER / "node_modules/cc-safety-net"
 CORPORA = ("guard.jsonl", "guard-fresh.jsonl")
+
+
+class Hook(NamedTuple):
+    argv: list
+    event: str = "PreToolUse"
+    tool: str = "Bash"
+    response: object = None  # for an event that follows the call
+
+
+PEER_HOOK = Hook(["node", PEER / "dist/bin/cc-safety-net.js", "hook", "--coding-cli"])
+HOOKS = (
+    Hook([*ELF, "hook", "claude"]),
+    Hook([*ELF, "hook", "codex"]),
+    Hook([*ELF, "hook", "gemini"], "BeforeTool", "run_shell_command"),
+    Hook([*ELF, "hook", "claude"], "PostToolUse", response={"stdout": "done", "stderr": ""}),
+)
 
 # Reads a list of commands, and prints a verdict and a time for each.
 PEER_IN_PROCESS = """
@@ -42,6 +59,11 @@ def install_peer():
 def read_corpus(name):
     lines = (CHECKOUT / "tests/data" / name).read_text(encoding="utf-8").splitlines()
     return [json.loads(line) for line in lines]
+
+
+def sample(expect, count):
+    commands = [case["command"] for case in read_corpus(CORPORA[0]) if case["expect"] == expect]
+    return commands[:: max(1, len(commands) // count)][:count]
 
 
 def run(argv, root, payload):
@@ -89,26 +111,31 @@ def running_times(root, commands, rounds):
     return times.values()
 
 
-def process_times(root, commands):
-    hooks = (
-        [*ELF, "hook", "claude"],
-        ["node", PEER / "dist/bin/cc-safety-net.js", "hook", "--coding-cli"],
-    )
+def payload(root, hook, command):
+    return {
+        "hook_event_name": hook.event,
+        "session_id": "benchmark",
+        "cwd": str(root),
+        "tool_name": hook.tool,
+        "tool_input": {"command": command},
+        **({"tool_response": hook.response} if hook.response else {}),
+    }
 
-    def payload(command):
-        return {
-            "hook_event_name": "PreToolUse",
-            "session_id": "benchmark",
-            "cwd": str(root),
-            "tool_name": "Bash",
-            "tool_input": {"command": command},
-        }
 
+def report_processes(root, hooks, commands, label, target):
+    *ours, theirs = process_times(root, [*hooks, PEER_HOOK], commands)
+    for hook, times in zip(hooks, ours, strict=True):
+        report_times(f"`elf hook {hook.argv[-1]}`, {hook.event}, {label}", (times, theirs), target)
+
+
+def process_times(root, hooks, commands):
+    """The hooks take turns at every command."""
     for hook in hooks:  # a hook that fails to start would be very fast
-        if b'"deny"' not in run(hook, root, payload("git reset --hard")):
-            raise RuntimeError(f"{hook} does not block.")
-    pairs = [[timed(run, hook, root, payload(command)) for hook in hooks] for command in commands]
-    return zip(*pairs, strict=True)
+        answer = run(hook.argv, root, payload(root, hook, "git reset --hard"))
+        if b"ELF skipped" in answer or not (hook.response or b'"deny"' in answer):
+            raise RuntimeError(f"{hook} answers {answer}.")
+    rows = [[timed(run, h.argv, root, payload(root, h, each)) for h in hooks] for each in commands]
+    return zip(*rows, strict=True)
 
 
 def report_times(what, times, target):
@@ -124,12 +151,13 @@ def main():
     options = parser.parse_args()
     install_peer()
     commands = [case["command"] for case in read_corpus(CORPORA[0])]
-    sample = commands[:: max(1, len(commands) // options.processes)][: options.processes]
     print(f"{machine()}; cc-safety-net {PEER_VERSION}, standard preset\n")
     with scratch_project() as root:
         # The peer reads its settings from, and writes its log to, the home folder.
         (root.parent / "user").mkdir()
         os.environ.update(HOME=str(root.parent / "user"), USERPROFILE=str(root.parent / "user"))
+        for name in [name for name in os.environ if name.startswith(("ELF_HOME", "XDG_"))]:
+            del os.environ[name]  # ELF too finds its folders there, as it does for most people
         shutil.copytree(CHECKOUT / "examples", root, dirs_exist_ok=True)
         commit(root)
         report_verdicts(root)
@@ -137,7 +165,9 @@ def main():
         print("|---|---|---|---|---|")
         running = running_times(root, commands, options.rounds)
         report_times("`elf serve`, against its check in process", running, "0.33")
-        report_times("A whole PreToolUse process", process_times(root, sample), "1.5")
+        report_processes(root, HOOKS, sample("allow", options.processes), "ordinary commands", "1")
+        blocked = sample("block", options.processes)
+        report_processes(root, HOOKS[:1], blocked, "blocked commands", "none")
 
 
 if __name__ == "__main__":

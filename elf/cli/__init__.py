@@ -34,6 +34,7 @@ def _ensure_utf8() -> None:
 
 
 def _hook(arguments: list[str]) -> None:
+    gc.disable()  # the process is over before it has garbage worth collecting
     from elf.serve import hook
 
     hook.main(arguments)

@@ -87,7 +87,7 @@ EVENTS: dict[str, EventKind] = {
             p.call_notes,
             p.states,
             p.guarding,
-            p.memories,
+            lambda: p.memories,
             p.delivery,
             p.learner,
             p.recorder,

@@ -36,6 +36,8 @@ _FEW_CLAIMS = 500
 
 @dataclass
 class _Session:
+    """What this process knows of a session's turn."""
+
     turn: Turn
     is_stored: bool = True
     survey: "Future[Survey | None] | None" = None  # the latest that this process began

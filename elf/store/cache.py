@@ -4,7 +4,6 @@ Values are pickled: only their owner can write the file, and only the build that
 Each carries a checksum, since SQLite does not notice a changed byte in one.
 """
 
-import hashlib
 import os
 import pickle
 import sqlite3
@@ -13,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from elf.model.hashing import blake2b
 from elf.store.database import Database, StoreDamagedError, StoreError, error_code
 from elf.workspace.project import Workspace
 from elf.workspace.stamps import build_stamp
@@ -57,7 +57,7 @@ INSERT INTO revision VALUES (0, 0);
 
 
 def digest(*values: object) -> str:
-    return hashlib.blake2b(ascii(values).encode(), digest_size=12).hexdigest()
+    return blake2b(ascii(values).encode(), digest_size=12).hexdigest()
 
 
 def cache_folder(workspace: Workspace) -> Path:
@@ -116,7 +116,7 @@ def has_checksum(data: object) -> bool:
 
 
 def _checksum(data: bytes) -> bytes:
-    return hashlib.blake2b(data, digest_size=_CHECKSUM_BYTES).digest()
+    return blake2b(data, digest_size=_CHECKSUM_BYTES).digest()
 
 
 def _delete_old_caches(folder: Path) -> None:

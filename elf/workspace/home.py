@@ -1,6 +1,7 @@
 """The person's own folders: global entries, caches and private data."""
 
 import os
+import sys
 from pathlib import Path
 
 from elf.model.frozen import frozen
@@ -22,10 +23,13 @@ class Home:
     def find(cls) -> "Home":
         if moved := os.environ.get("ELF_HOME"):
             return cls.under(expanded(moved).absolute())
+        entries = opencode_config_folder() / "elf"
+        if _has_default_linux_folders():  # where importing platformdirs is a tenth of a hook's time
+            return cls(entries, Path.home() / ".cache/elf", Path.home() / ".local/share/elf")
         import platformdirs
 
         return cls(
-            opencode_config_folder() / "elf",
+            entries,
             platformdirs.user_cache_path("elf", appauthor=False),
             platformdirs.user_data_path("elf", appauthor=False),
         )
@@ -49,3 +53,8 @@ class Home:
     @property
     def log(self) -> Path:
         return self.data / "elf.log"
+
+
+def _has_default_linux_folders() -> bool:
+    is_moved = "XDG_CACHE_HOME" in os.environ or "XDG_DATA_HOME" in os.environ
+    return sys.platform == "linux" and os.path.isabs(os.environ.get("HOME", "")) and not is_moved

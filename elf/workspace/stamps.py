@@ -1,6 +1,5 @@
 """Detect changed files by their stamps (times, size and inode), without reading them."""
 
-import hashlib
 import os
 import time
 from collections.abc import Iterable, Iterator, Mapping
@@ -9,6 +8,7 @@ from itertools import repeat
 from operator import attrgetter
 from pathlib import Path
 
+from elf.model.hashing import blake2b
 from elf.model.version import VERSION
 from elf.workspace.files import IN_WHEEL, PACKAGE
 
@@ -58,7 +58,7 @@ def build_stamp() -> str:
         files = [(str(PACKAGE), os.stat(__file__).st_mtime_ns)]
     else:
         files = sorted(_source_times(str(PACKAGE)))
-    return f"{VERSION}-{hashlib.blake2b(ascii(files).encode(), digest_size=6).hexdigest()}"
+    return f"{VERSION}-{blake2b(ascii(files).encode(), digest_size=6).hexdigest()}"
 
 
 def _source_times(folder: str) -> Iterator[tuple[str, int]]:

@@ -1,6 +1,5 @@
 """Gemini CLI's events, payloads and answers, and the instruction files that it loads by itself."""
 
-import hashlib
 import json
 import os
 import re
@@ -13,6 +12,7 @@ from elf.hosts.base import Json, instruction_folders
 from elf.hosts.gemini import config
 from elf.hosts.hook_host import Hook, HookHost, event_answer, response_text
 from elf.hosts.transcript import Transcript, as_json_text
+from elf.model.hashing import blake2b
 from elf.model.regex import lazy_regex
 from elf.workspace.project import Workspace
 
@@ -150,4 +150,4 @@ def _call_id(payload: Json) -> str:
     """Make an id that a call and its result share, since Gemini CLI gives them none."""
     given = payload.get("tool_input") or {}
     call = json.dumps([payload["tool_name"], given], sort_keys=True)
-    return str(given.get(_CALL_ID) or hashlib.sha256(call.encode()).hexdigest()[:16])
+    return str(given.get(_CALL_ID) or blake2b(call.encode(), digest_size=8).hexdigest())

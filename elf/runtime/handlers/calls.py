@@ -1,5 +1,6 @@
 """Handlers for a tool call: the decision before it, and the advice with its result."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -60,7 +61,7 @@ def after_tool(
     call_notes: CallNotes,
     states: States,
     guarding: Guarding,
-    memories: "Memories",
+    memories: Callable[[], "Memories"],  # slow to import, and most results need none
     delivery: "Delivery",
     learner: Learner,
     recorder: Recorder,
@@ -76,9 +77,10 @@ def after_tool(
     items += advice_items(now.policy.advice_for_tool(call, state), now.muted)
     if result.failure if result else call.exit or call.error:
         with notices.containing("recalled nothing for an error"):
-            items += retry_after_damage(partial(memories.for_error, call, now))
+            items += retry_after_damage(partial(memories().for_error, call, now))
     with notices.containing("gave no path entries"):
-        items += retry_after_damage(partial(memories.for_paths, delivery.on_files(call, now), now))
+        if (on_files := delivery.on_files(call, now)).paths:
+            items += retry_after_damage(partial(memories().for_paths, on_files, now))
     context, marks = delivery.send(call, items, now)
     if result:
         record = partial(learner.observe_result, result, repeat, context.items, now.settings)
