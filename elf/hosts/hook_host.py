@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping
 from typing import Protocol
 
 from elf.hosts.base import Json, SupportedHost
+from elf.hosts.shells import system_shell
 from elf.model.regex import lazy_regex
 
 FINISH_TAG = "<elf-finish>"
@@ -69,6 +70,7 @@ class HookHost(SupportedHost):
             "call": payload.get("tool_use_id") or "",
             "tool": tool,
             "command": given.get("command", "") if tool == "bash" else "",
+            "shell": system_shell(),
             "paths": [] if tool == "bash" else [path for path in paths if isinstance(path, str)],
             "cwd": payload.get("cwd") or "",
             "input": given,

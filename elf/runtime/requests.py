@@ -5,8 +5,9 @@ from dataclasses import MISSING, Field, fields
 from functools import cache
 from typing import Any
 
+from elf.hosts.shells import default_shell, shell_named
 from elf.model.errors import UsageError
-from elf.model.events import Event, FileEdit
+from elf.model.events import Event, FileEdit, ToolCall
 from elf.model.text import encodable
 from elf.runtime.events import EVENTS, kind_of
 
@@ -15,7 +16,7 @@ def parse_event(request: Mapping[str, Any]) -> Event:
     name = request.get("event")
     if (kind := kind_of(request)) is None:
         raise UsageError(f"Unknown event {name!r:.80}. The events are {', '.join(EVENTS)}.")
-    values: dict[str, Any] = {}
+    values: dict[str, Any] = {"shell": default_shell()} if kind.type is ToolCall else {}
     for field in _fields_of(str(name)):
         if (value := request.get(field.name)) is not None:
             expected, convert = _FIELDS.get(field.name, ("text", _text))
@@ -82,6 +83,7 @@ def _cleaned(value: object) -> object:
 _FIELDS: dict[str, tuple[str, Callable[[Any], object]]] = {
     "session": ("text", _name),
     "call": ("text", _name),
+    "shell": ("text", lambda value: shell_named(_text(value))),
     "paths": ("a list of texts", _texts),
     "denied": ("a list of texts", _texts),
     "exit": ("a number", lambda value: int(_number(value))),

@@ -65,6 +65,8 @@ class ClaudeCode(HookHost):
 
     def call_fields(self, payload: Json) -> Json:
         fields = super().call_fields(payload)
+        # On Windows too, its other tools run their commands in Git Bash.
+        fields["shell"] = "powershell" if payload["tool_name"] == "PowerShell" else "bash"
         if fields["tool"] in ("write", "edit") and fields["paths"]:
             fields["edits"] = _edits(fields["paths"][0], fields["input"])
         return fields
