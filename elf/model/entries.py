@@ -1,19 +1,20 @@
 """The kinds of entry. These types are the file format, and the JSON Schemas are made from them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from enum import StrEnum
 from typing import Annotated, Any, Generic, Literal, TypeVar, get_args
 
 from elf.model.actions import Action
 from elf.model.fields import EMPTY, Frozen, OneOrMany, Strings, Syntax, Validated
+from elf.model.frozen import frozen
 
 MemoryType = Literal["semantic", "episodic", "procedural", "decision", "experiment"]
 RewriteMode = Literal["suggest", "apply", "block"]
 OperatingSystem = Literal["linux", "macos", "windows"]
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class When(Validated):
     """A trigger. Every key that is given must hold; a list holds if any item does."""
 
@@ -70,7 +71,7 @@ def trigger_keys(*syntaxes: Syntax) -> list[str]:
     return [key for key, syntax in KEY_SYNTAX.items() if syntax in syntaxes]
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Step(Validated):
     """One thing that happened before an example. Give one key."""
 
@@ -82,7 +83,7 @@ class Step(Validated):
     """A command line that exited 1."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Example(Validated):
     """A situation to try an entry on."""
 
@@ -107,7 +108,7 @@ class Example(Validated):
     """What happened before, in order. With no command or tool, the example is the finish."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Examples(Validated):
     """Cases that `elf check` runs. A bare string is whatever the entry's trigger looks at."""
 
@@ -117,7 +118,7 @@ class Examples(Validated):
     """The entry must not fire on these."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class RewriteExample(Validated):
     """A command and what the rewrite makes of it."""
 
@@ -127,7 +128,7 @@ class RewriteExample(Validated):
     """The folder of the project in which the command runs."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class _Common(Validated):
     why: str = ""
     """The reason, for reviewers and for the model."""
@@ -136,7 +137,7 @@ class _Common(Validated):
     """False keeps the entry on file but out of force."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Rule(_Common):
     """A golden rule: always in the system prompt."""
 
@@ -145,7 +146,7 @@ class Rule(_Common):
     examples: Examples | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Heuristic(_Common):
     """Advice that is given when its trigger holds."""
 
@@ -157,7 +158,7 @@ class Heuristic(_Common):
     examples: Examples | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Memory(_Common):
     """A fact, recalled by relevance or when one of its paths is touched."""
 
@@ -179,7 +180,7 @@ class Memory(_Common):
     examples: Examples | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Guard(_Common):
     """Stops, or warns about, a tool call, a file write or the end of a turn."""
 
@@ -195,7 +196,7 @@ class Guard(_Common):
     examples: Examples | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Rewrite(_Common):
     """Maps the first words of a command, or words of a commit message, to others."""
 
@@ -265,7 +266,7 @@ def full_id(origin: str, name: str) -> str:
     return name if origin == PROJECT or is_enclosing(origin) else f"{origin}:{name}"
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Entry(Generic[BodyT]):
     """A body, with its name and the place that it came from."""
 

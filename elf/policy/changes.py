@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 from elf.model.decisions import Line
 from elf.model.events import FileEdit
+from elf.model.frozen import frozen
 from elf.policy import regexes
 from elf.policy.state import MAX_FILE_BYTES
 
@@ -20,7 +20,7 @@ class Contents(NamedTuple):
     is_whole: bool = True  # False where only an edit's own text is known, and no line numbers
 
 
-@dataclass(frozen=True)
+@frozen()
 class FileChange:
     """A change to one file. `load` is called at most once, and only if a guard needs the text."""
 

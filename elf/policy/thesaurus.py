@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from elf.model.entries import Entry, Rewrite
+from elf.model.regex import lazy_regex
 from elf.policy.edits import SpanEdit
 from elf.policy.keywords import is_boundary
 from elf.shell.commands import Argument, Command
 from elf.shell.syntax import Part, Simple, Substitution, Text
 
-_TRAILER = re.compile(r"[A-Za-z][\w-]*: |\s+\S")  # or the continuation of one
-_NAME_CONTINUES = re.compile(r"\w[-./@]\w|.\\\w")  # as in mongo-db, db.py and src/db
+_TRAILER = lazy_regex(r"[A-Za-z][\w-]*: |\s+\S")  # or the continuation of one
+_NAME_CONTINUES = lazy_regex(r"\w[-./@]\w|.\\\w")  # as in mongo-db, db.py and src/db
 
 
 def message_edits(command: Command, entries: Sequence[Entry[Rewrite]]) -> Iterator[SpanEdit]:

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from elf.model.events import FileEdit
+from elf.model.regex import lazy_regex
 from elf.shell.commands import Command
 from elf.shell.scope import UNKNOWN
 
 _PATCHERS = ("apply_patch", "applypatch")
 WRITING_PROGRAMS = ("cat", "tee", "echo", "printf", *_PATCHERS)
-_FILE_HEADER = re.compile(r"^[ \t]*\*\*\* (Add|Delete|Update) File:(.*)$", re.MULTILINE)
-_MOVE = re.compile(r"^[ \t]*\*\*\* Move to:(.*)$", re.MULTILINE)
-_HUNK_HEADER = re.compile(r"^@@.*$", re.MULTILINE)
+_FILE_HEADER = lazy_regex(r"^[ \t]*\*\*\* (Add|Delete|Update) File:(.*)$", re.MULTILINE)
+_MOVE = lazy_regex(r"^[ \t]*\*\*\* Move to:(.*)$", re.MULTILINE)
+_HUNK_HEADER = lazy_regex(r"^@@.*$", re.MULTILINE)
 
 
 class Write(NamedTuple):

@@ -1,7 +1,7 @@
 """Every trigger key and every action is handled everywhere."""
 
 import json
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from pathlib import Path
 
 import pytest
@@ -12,6 +12,7 @@ from elf.git.trees import Blob
 from elf.model.actions import Action
 from elf.model.entries import KEY_SYNTAX, PROJECT, Entry, Example, Guard, Heuristic, Step, When
 from elf.model.fields import Syntax
+from elf.model.frozen import frozen
 from elf.policy.conditions import CONDITIONS, covers
 from elf.policy.conditions.base import Condition
 from elf.policy.examples import fires
@@ -81,7 +82,7 @@ def test_a_key_has_a_description_an_option_and_a_place_in_the_manual(key):
 
 
 def test_a_field_without_a_condition_never_holds_silently():
-    @dataclass(frozen=True)
+    @frozen()
     class Extended(When):
         weekday: str = "friday"
 
