@@ -73,7 +73,7 @@ class ParsedCall:
         if self.tool != "bash" or not self.raw.command:
             return []
         root = self.root.as_posix()
-        return analyse(encodable(self.raw.command), root, join(root, self._cwd()))
+        return analyse(encodable(self.raw.command), root, join(root, self._cwd()), self.raw.shell)
 
     def _cwd(self) -> str:
         """Return the working folder: from the project root if inside, else as the host gave it."""

@@ -1,15 +1,17 @@
 import sys
 from pathlib import Path
+from typing import get_args
 
 import click
 
 from elf.cli.host_option import host_option
 from elf.cli.options import json_option, pass_workspace
 from elf.cli.output import print_json, say, warn
+from elf.hosts.shells import default_shell
 from elf.losses.guards import may_pass_in_a_session
 from elf.model.actions import Action
 from elf.model.errors import UsageError
-from elf.model.events import ToolCall
+from elf.model.events import Shell, ToolCall
 from elf.policy.writes import edit_of
 from elf.runtime.preview import CallPreview, Previewer
 from elf.syntax.encoding import decode_argument
@@ -36,6 +38,12 @@ _STOPPED: dict[Action | None, str] = {
 @click.option(
     "--cwd", metavar="DIR", help="Where it would run, from the project root. Default: here."
 )
+@click.option(
+    "--shell",
+    type=click.Choice(get_args(Shell)),
+    default=default_shell,
+    help="The shell that would run the command. Default: yours.",
+)
 @host_option
 @json_option
 @pass_workspace
@@ -49,6 +57,7 @@ def command(
     agent: str,
     tool: str | None,
     cwd: str | None,
+    shell: Shell,
     host: str,
     as_json: bool,
 ) -> None:
@@ -74,6 +83,7 @@ def command(
     call = ToolCall(
         tool=tool or ("bash" if line is not None else "edit" if old else "write"),
         command=_text(line),
+        shell=shell,
         edits=tuple(edit_of(path, old or "", written) for path in paths if is_written),
         input=named_values(arguments, "--input"),
         agent=agent,
