@@ -27,9 +27,10 @@ _PLAIN_WRAPPERS = SHELLS | name_set(
 )
 _RELOCATING_OPTIONS = ("-i", "--login", "-w", "--workspace", "--workspaces", "--prefix")
 _CHANGED_MEANING = re.compile(
-    r"\b(?:GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|CONFIG\w*|\w+_PATHSPECS)|CDPATH|IFS"
-    r"|GLOBIGNORE)=|\b(?:shopt -s|setopt|set -f|bash -O)\b"
+    r"\b(?:GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|CONFIG\w*|\w+_PATHSPECS)|CDPATH"
+    r"|GLOBIGNORE|IFS(?!=\S* read\b))=|\b(?:shopt -s|setopt|set -f|bash -O)\b"
 )
+_MOVES = ("cd", "pushd", "popd")
 _BRANCHES = frozenset(["||", "!", "if", "case", "loop", "trap"])
 
 
@@ -50,7 +51,7 @@ def require_certain(step: Step) -> None:
         is_around = command.is_nested or earlier.program in command.wrappers
         if is_around and next(launches(earlier), None) and not _is_plain_wrapper(earlier):
             raise CannotTellError(f"{earlier.program} may run it in other folders")
-    moves = [each for each in step.before if each.program in ("cd", "pushd", "popd")]
+    moves = [each for each in step.before if each.program in _MOVES]
     words = [word for each in (*moves, command) for word in each.args]
     uses_variables = not all(map(is_written_out, words))
     for at, earlier in enumerate(step.before):
@@ -61,6 +62,15 @@ def require_certain(step: Step) -> None:
         matters = is_move or (uses_variables and sets_variable and earlier.assignments)
         if matters and not (leads_to_step(at, step) or _cannot_fail(at, step)):
             raise CannotTellError(f"`{earlier.source}` may not take effect: join the two with &&")
+        if matters and _is_left_behind(at, step) and not (is_move and earlier.cwd == command.cwd):
+            raise CannotTellError(f"`{earlier.source}` runs in the background, in its own shell")
+        if (
+            uses_variables
+            and earlier.program in ("source", ".")
+            and any(each.assignments for each in step.before[:at])
+        ):
+            raise CannotTellError(f"`{earlier.source}` may change the line's variables")
+    _require_traceable(moves, step)
 
 
 def leads_to_step(at: int, step: Step) -> bool:
@@ -85,6 +95,23 @@ def require_no_moves(step: Step, targets: Sequence[str]) -> None:
             for target in targets
         ):
             raise separately(earlier)
+
+
+def _require_traceable(moves: Sequence[Command], step: Step) -> None:
+    """Raise if the folder may be one from before this line, or from a loop's last round."""
+    programs = [each.program for each in moves]
+    if programs.count("popd") > programs.count("pushd"):
+        raise CannotTellError("popd returns to a folder that cannot be seen")
+    if "loop" in step.command.joins.masked_by and not moves:
+        for later in step.call.commands[len(step.before) :]:
+            if later.program in _MOVES and "loop" in later.joins.masked_by:
+                raise CannotTellError(f"the loop runs it again after `{later.source}`")
+
+
+def _is_left_behind(at: int, step: Step) -> bool:
+    """Return whether an earlier command is in a background job that the step is not part of."""
+    is_in_job = "&" in step.before[at].joins.masked_by
+    return is_in_job and any(each.joins.after == "&" for each in step.before[at:])
 
 
 def _is_plain_wrapper(command: Command) -> bool:

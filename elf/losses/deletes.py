@@ -48,6 +48,8 @@ def assess(step: Step, stake: Stake) -> None:
         if not isinstance(word, Argument):
             _require_plain_feed(step)
         # rimraf expands globs itself, so quotes do not stop it.
+        if command.program == "rimraf" and "{" in word:
+            raise CannotTellError("rimraf may expand the braces: spell the paths out")
         pattern = str(word) if command.program == "rimraf" and is_pattern(str(word)) else word
         paths = [resolved(folder, name) for name in expanded(pattern, step)]
         if is_pattern(pattern):

@@ -14,7 +14,7 @@ from elf.workspace.checkout import Checkout
 
 _READING = name_set(
     """status diff log show rev-parse rev-list ls-files ls-tree ls-remote grep blame describe
-    cat-file merge-base shortlog cherry for-each-ref show-ref check-ignore version help"""
+    cat-file merge-base shortlog cherry for-each-ref show-ref check-ignore reflog version help"""
 )
 _RENAMING_OPTIONS = name_set("-m -M --move -c -C --copy")
 _PLAIN_STASH_OPTIONS = name_set("-m --message -q --quiet -u --include-untracked -a --all")

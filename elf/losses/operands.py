@@ -10,6 +10,7 @@ from elf.shell.scope import FOUND
 from elf.shell.syntax import Text
 
 _PATTERN = re.compile(r"[*?\[(]|\{.*\.\..*\}")
+_UNREAD = re.compile(r"^~[^/]|\$'[^']*\\")  # as in ~user and $'\x41', which the parser leaves
 
 
 def is_written_out(word: str) -> bool:
@@ -29,7 +30,7 @@ def require_known(word: str, command: Command) -> None:
     """Raise unless the word will have this very value when the command runs."""
     written = word.word.source if isinstance(word, Argument) else word
     is_guess = "$" in word or FOUND in word or command.follows_guess
-    if (is_guess and not is_written_out(word)) or re.match("~[^/]", written):
+    if (is_guess and not is_written_out(word)) or _UNREAD.search(written):
         raise CannotTellError(f"what {written} stands for cannot be seen: spell it out")
 
 

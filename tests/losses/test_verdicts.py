@@ -134,6 +134,15 @@ def test_deletes(mixed):
         block rm -rf note{r..t}
         block rm -rf !(scratch)
         block shopt -s dotglob; rm -rf *env
+        saved (cd docs && make serve) & rm -rf scratch
+        saved while IFS= read -r line; do :; done < list; rm -rf scratch
+        block cd docs && make serve & rm -rf notes
+        block D=notes; D=scratch & rm -rf $D
+        block D=scratch; source vars.sh; rm -rf $D
+        block popd && rm -rf ideas.txt
+        block while true; do rm -rf ideas.txt; cd notes; done
+        block rm -rf $'\\x6eotes'
+        block npx rimraf '{notes,other}'
         block cd missing; rm -rf notes
         block make && cd scratch; rm -rf notes
         block cd not* && rm -rf ideas.txt
