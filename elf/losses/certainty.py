@@ -53,24 +53,11 @@ def require_certain(step: Step) -> None:
             raise CannotTellError(f"{earlier.program} may run it in other folders")
     moves = [each for each in step.before if each.program in _MOVES]
     words = [word for each in (*moves, command) for word in each.args]
-    uses_variables = not all(map(is_written_out, words))
-    for at, earlier in enumerate(step.before):
-        is_move = any(earlier is move for move in moves)
-        sets_variable = not earlier.argv or earlier.program in DECLARATIONS
-        for word in earlier.operands() if is_move else ():
-            require_known(word, earlier)
-        matters = is_move or (uses_variables and sets_variable and earlier.assignments)
-        if matters and not (leads_to_step(at, step) or _cannot_fail(at, step)):
-            raise CannotTellError(f"`{earlier.source}` may not take effect: join the two with &&")
-        if matters and _is_left_behind(at, step) and not (is_move and earlier.cwd == command.cwd):
-            raise CannotTellError(f"`{earlier.source}` runs in the background, in its own shell")
-        if (
-            uses_variables
-            and earlier.program in ("source", ".")
-            and any(each.assignments for each in step.before[:at])
-        ):
-            raise CannotTellError(f"`{earlier.source}` may change the line's variables")
-    _require_traceable(moves, step)
+    if command.shell != "bash":
+        _require_plain_names([word for each in (*moves, command) for word in each.operands()])
+    _require_certain_folder(step)
+    if not all(map(is_written_out, words)):
+        _require_certain_variables(step)
 
 
 def leads_to_step(at: int, step: Step) -> bool:
@@ -97,9 +84,15 @@ def require_no_moves(step: Step, targets: Sequence[str]) -> None:
             raise separately(earlier)
 
 
-def _require_traceable(moves: Sequence[Command], step: Step) -> None:
-    """Raise if the folder may be one from before this line, or from a loop's last round."""
-    programs = [each.program for each in moves]
+def _require_certain_folder(step: Step) -> None:
+    moves = {at: each for at, each in enumerate(step.before) if each.program in _MOVES}
+    for at, move in moves.items():
+        for word in move.operands():
+            require_known(word, move)
+        _require_effect(at, step)
+        if move.cwd != step.command.cwd:
+            _require_same_job(at, step)
+    programs = [move.program for move in moves.values()]
     if programs.count("popd") > programs.count("pushd"):
         raise CannotTellError("popd returns to a folder that cannot be seen")
     if "loop" in step.command.joins.masked_by and not moves:
@@ -108,10 +101,36 @@ def _require_traceable(moves: Sequence[Command], step: Step) -> None:
                 raise CannotTellError(f"the loop runs it again after `{later.source}`")
 
 
-def _is_left_behind(at: int, step: Step) -> bool:
-    """Return whether an earlier command is in a background job that the step is not part of."""
-    is_in_job = "&" in step.before[at].joins.masked_by
-    return is_in_job and any(each.joins.after == "&" for each in step.before[at:])
+def _require_certain_variables(step: Step) -> None:
+    is_any_set = False
+    for at, earlier in enumerate(step.before):
+        if earlier.assignments and (not earlier.argv or earlier.program in DECLARATIONS):
+            _require_effect(at, step)
+            _require_same_job(at, step)
+            is_any_set = True
+        elif is_any_set and earlier.program in ("source", "."):
+            raise CannotTellError(f"`{earlier.source}` may change the line's variables")
+
+
+def _require_effect(at: int, step: Step) -> None:
+    if not (leads_to_step(at, step) or _cannot_fail(at, step)):
+        source = step.before[at].source
+        raise CannotTellError(f"`{source}` may not take effect: join the two with &&")
+
+
+def _require_same_job(at: int, step: Step) -> None:
+    earlier = step.before[at]
+    if "&" in earlier.joins.masked_by and any(c.joins.after == "&" for c in step.before[at:]):
+        raise CannotTellError(f"`{earlier.source}` runs in the background, in its own shell")
+
+
+def _require_plain_names(words: Sequence[str]) -> None:
+    """Raise for a word that PowerShell or cmd, or git on Windows, reads by rules of its own."""
+    for word in words:
+        if not is_written_out(word) or is_pattern(str(word)) or FOUND in word or "\\" in word:
+            raise CannotTellError(
+                "PowerShell and cmd need each path spelt out, with forward slashes"
+            )
 
 
 def _is_plain_wrapper(command: Command) -> bool:
