@@ -1,6 +1,5 @@
 """Recognise the person's `elf allow`, and the one call that it lets through."""
 
-import hashlib
 import json
 import os
 import re
@@ -9,6 +8,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from elf.model.events import Message, ToolCall
+from elf.model.hashing import blake2b
+from elf.model.regex import lazy_regex
 from elf.store.blocks import Block, Blocks
 from elf.workspace.paths import absolute_path
 
@@ -21,7 +22,7 @@ _SHELL_MARKERS = {
     "codex": "CODEX_THREAD_ID",
     "gemini": "GEMINI_CLI",
 }
-_REPLY = re.compile(
+_REPLY = lazy_regex(
     r"\W*(?:(?:yes|ok|okay|sure|please)\W+)?elf\s+allow(?:\W+please)?[^\w?]*", re.IGNORECASE
 )
 
@@ -54,4 +55,4 @@ def fingerprint(call: ToolCall, root: Path) -> str:
     elif not (call.edits or call.patch):
         effect = [call.input]
     text = json.dumps([call.tool.lower(), paths, *effect], sort_keys=True)
-    return hashlib.sha256(text.encode()).hexdigest()
+    return blake2b(text.encode(), digest_size=32).hexdigest()
