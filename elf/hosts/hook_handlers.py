@@ -28,9 +28,12 @@ def before_tool(hook: Hook, **fields: object) -> Json:
     """Stop or rewrite the call. Otherwise say nothing, and leave it to the host's permissions."""
     host, payload = hook.host, hook.payload
     reply = hook.ask("before_tool", **host.call_fields(payload), **fields)
-    if (decision := reply.get("decision", "allow")) != "allow":
-        return host.stop_answer(payload, decision, host.truncate(reply["reason"]))
-    return host.rewrite_answer(payload, reply["command"]) if reply.get("command") else {}
+    rewrite = host.rewrite_answer(payload, reply["command"]) if reply.get("command") else {}
+    if (decision := reply.get("decision", "allow")) == "allow":
+        return rewrite
+    stop = host.stop_answer(payload, decision, host.truncate(reply["reason"]))
+    # After the person's yes, it is the rewritten command that runs.
+    return stop | {key: specific | stop.get(key, {}) for key, specific in rewrite.items()}
 
 
 def after_tool(hook: Hook) -> Json:

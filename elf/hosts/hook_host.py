@@ -63,7 +63,7 @@ class HookHost(SupportedHost):
 
     def call_fields(self, payload: Json) -> Json:
         """Return the protocol's fields for a tool call. Each host adds what its tools write."""
-        name, given = payload["tool_name"], payload.get("tool_input") or {}
+        name, given = payload["tool_name"], tool_input(payload)
         tool = self.tools.get(name) or _OWN_TOOL.sub("", name)
         paths = (given.get(key) for key in ("file_path", "notebook_path", "dir_path", "path"))
         return {
@@ -88,6 +88,12 @@ class HookHost(SupportedHost):
     @abstractmethod
     def rewrite_answer(self, payload: Json, command: str) -> Json:
         """Return the answer that runs another command, under the host's own permission checks."""
+
+
+def tool_input(payload: Json) -> Json:
+    """Return a call's arguments. Bare text has none, which is no reason to leave it unguarded."""
+    given = payload.get("tool_input")
+    return given if isinstance(given, dict) else {}
 
 
 def event_answer(payload: Json, **fields: object) -> Json:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from elf.hosts import hook_handlers as on
 from elf.hosts.base import Json
 from elf.hosts.claude import config
-from elf.hosts.hook_host import Hook, HookHost, event_answer, response_text
+from elf.hosts.hook_host import Hook, HookHost, event_answer, response_text, tool_input
 from elf.model.regex import lazy_regex
 from elf.workspace.project import Workspace
 
@@ -118,7 +118,7 @@ def _success(payload: Json, tool: str) -> Json:
     details = response if isinstance(response, dict) else {}
     is_running = (
         payload["tool_name"] == "Monitor"
-        or (payload.get("tool_input") or {}).get("run_in_background")
+        or tool_input(payload).get("run_in_background")
         or details.get("backgroundTaskId")  # a command that times out moves to the background
     )
     if details.get("interrupted"):

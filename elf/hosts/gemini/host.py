@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from elf.hosts import hook_handlers as on
 from elf.hosts.base import Json, instruction_folders
 from elf.hosts.gemini import config
-from elf.hosts.hook_host import Hook, HookHost, event_answer, response_text
+from elf.hosts.hook_host import Hook, HookHost, event_answer, response_text, tool_input
 from elf.hosts.transcript import Transcript, as_json_text
 from elf.model.hashing import blake2b
 from elf.model.regex import lazy_regex
@@ -148,6 +148,6 @@ class GeminiCli(HookHost):
 
 def _call_id(payload: Json) -> str:
     """Make an id that a call and its result share, since Gemini CLI gives them none."""
-    given = payload.get("tool_input") or {}
+    given = tool_input(payload)
     call = json.dumps([payload["tool_name"], given], sort_keys=True)
     return str(given.get(_CALL_ID) or blake2b(call.encode(), digest_size=8).hexdigest())
