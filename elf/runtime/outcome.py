@@ -43,6 +43,7 @@ class Outcome(NamedTuple):
     # How the reply was reached, for a preview to show.
     decision: Decision = Decision()
     recalled: Recalled = Recalled()
+    records: Sequence[Write] = ()  # writes that decide nothing later, and so may follow the reply
 
 
 def described(item: Item) -> Reply:

@@ -6,6 +6,7 @@ it, so nothing that the agent writes can be taken for the person's.
 
 import os
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -50,6 +51,15 @@ class _Session:
             return None
 
 
+def _top_of(event: Event, find: Callable[[str], _Session | None]) -> str:
+    name = event.parent or event.session
+    for _ in range(_DEEPEST_SUBAGENT):
+        if not ((session := find(name)) and session.turn.parent):
+            break
+        name = session.turn.parent
+    return name
+
+
 class Turns:
     def __init__(
         self, workspace: Workspace, journal: Journal, recorder: Recorder, notices: Notices
@@ -63,15 +73,15 @@ class Turns:
 
     def arrive(self, event: Event) -> None:
         """Note an event the moment that it comes in. Only a tool call may have to wait here."""
-        self._note(event)
-        if event.event == "before_tool" and (
-            session := self._sessions.get(self.top_session(event))
-        ):
+        if event.parent and self._session(event.session) is None:
+            self._remember(event.session, _Session(Turn(parent=event.parent), is_stored=False))
+        self._note(event, name := self.top_session(event))
+        if event.event == "before_tool" and (session := self._sessions.get(name)):
             session.wait_for_survey(_CALL_WAITS)
 
     def conclude(self, event: Event) -> None:
         """Store what an event has changed, once it has been answered."""
-        for name in {event.session, self.top_session(event)}:
+        for name in {event.session, _top_of(event, self._sessions.get)}:  # all read on arrival
             if (session := self._sessions.get(name)) and not session.is_stored:
                 session.is_stored = True
                 self._recorder.write(partial(self._store_turn, name, session), urgent=True)
@@ -87,17 +97,12 @@ class Turns:
 
     def top_session(self, event: Event) -> str:
         """Return the session in which the person speaks: a subagent shares that one's turns."""
-        name = event.parent or event.session
-        for _ in range(_DEEPEST_SUBAGENT):
-            if not ((session := self._session(name)) and session.turn.parent):
-                break
-            name = session.turn.parent
-        return name
+        return _top_of(event, self._session)
 
     def ownership(self, event: Event) -> "Ownership | None":
         """Return what was the person's when the turn began, or None if no prompt has been seen."""
         name = self.top_session(event)
-        session = self._session(name)
+        session = self._sessions.get(name)
         return self._ownership(name, session) if session else None
 
     def start_status(self, event: Event) -> "Status | None":
@@ -117,11 +122,8 @@ class Turns:
 
         return ThreadPoolExecutor(1, "survey")
 
-    def _note(self, event: Event) -> None:
-        if event.parent and self._session(event.session) is None:
-            self._remember(event.session, _Session(Turn(parent=event.parent), is_stored=False))
-        name = self.top_session(event)
-        session, is_top = self._session(name), name == event.session
+    def _note(self, event: Event, name: str) -> None:
+        session, is_top = self._sessions.get(name), name == event.session
         if event.event == "prompt" and is_top:
             self._begin(name)
         elif session is None:

@@ -83,7 +83,7 @@ class Server:
             return
         if (kind := kind_of(request)) is None or kind.urgent:
             self._is_answering = True
-            self._send(self._engine.handle(request))
+            self._engine.respond(request, self._send)
             self._is_answering = False
         else:
             self._engine.announce(request)

@@ -82,3 +82,8 @@ def test_the_finish_sends_the_agent_back_once_and_then_ends_the_turn(project, se
     assert (asked[-1]["text"], asked[-1]["source"]) == ("", "system")
     answer = send("finish", stop_hook_active=True)
     assert (list(answer), asked[-1]["event"]) == (["systemMessage"], "idle")
+
+
+def test_a_guard_on_a_tool_stops_a_call_whose_input_is_bare_text(project, send):
+    project.entry("guards/no-fetch.yaml", "text: No fetching.\nwhen: {tools: fetch}")
+    assert decision(send("before", tool_name="fetch", tool_input="a page")) == "deny"

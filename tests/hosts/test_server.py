@@ -5,6 +5,8 @@ import sys
 import pytest
 
 from elf.serve.stdio import MAX_LINE_BYTES
+from elf.store.observations import Observations
+from elf.store.opening import open_journal
 from tests.support.project import ids
 
 pytestmark = pytest.mark.slow
@@ -17,6 +19,15 @@ def test_hello_gives_the_versions_and_unknown_fields_are_ignored(project):
 
 def test_the_engine_itself_answers_what_is_no_request(engine):
     assert "JSON object" in engine.engine.handle(None)["error"]
+
+
+@pytest.mark.parametrize(("command", "stored_first"), [("ls", 0), ("git reset --hard", 1)])
+def test_only_an_allowed_call_is_recorded_after_its_reply(project, engine, command, stored_first):
+    request = {"event": "before_tool", "tool": "bash", "command": command}
+    with open_journal(project.workspace) as journal:
+        log, counts = Observations(journal, project.workspace.key), []
+        engine.engine.respond(request, lambda _: counts.append(len(log.latest(None))))
+        assert (counts, len(log.latest(None))) == ([stored_first], 1)
 
 
 def test_a_bad_request_gets_an_error_and_the_server_goes_on(project):

@@ -1,6 +1,7 @@
 import stat
 from pathlib import Path, PurePosixPath
 
+import platformdirs
 import pytest
 
 from elf.learning.capture.log import file_named
@@ -76,6 +77,17 @@ def test_without_elf_home_the_usual_folders_are_used(home, monkeypatch):
     assert found.entries == home / ".config/opencode/elf"
     assert found.cache.is_relative_to(home)
     assert found.data.is_relative_to(home)
+
+
+@pytest.mark.parametrize("moved", [(), ("XDG_CACHE_HOME",), ("XDG_DATA_HOME",)])
+def test_the_folders_are_those_that_platformdirs_names(tmp_path, monkeypatch, moved):
+    for name in ("ELF_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    for name in moved:
+        monkeypatch.setenv(name, str(tmp_path / "moved"))
+    found = Home.find()
+    assert found.cache == platformdirs.user_cache_path("elf", appauthor=False)
+    assert found.data == platformdirs.user_data_path("elf", appauthor=False)
 
 
 def test_only_the_owner_can_read_what_elf_keeps(project, engine):

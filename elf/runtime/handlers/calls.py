@@ -52,7 +52,9 @@ def before_tool(
         reply, notes = enforcement.explained(reply, decision, renderer, reviewed.notes)
         effects += call_notes.leave(call, notes)
     record = partial(learner.observe_decision, call, decision, now.settings, now.client.name)
-    return Outcome(reply, [*effects, Write(record)], decision=decision)
+    if decision.findings or decision.rewritten:
+        return Outcome(reply, [*effects, Write(record)], decision=decision)
+    return Outcome(reply, effects, decision=decision, records=[Write(record)])
 
 
 def after_tool(
