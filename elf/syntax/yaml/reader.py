@@ -3,13 +3,14 @@
 import errno
 import re
 import stat
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
 from ruamel.yaml import YAML
-from ruamel.yaml.cyaml import CParser  # type: ignore[attr-defined]
-from ruamel.yaml.error import YAMLError
+from ruamel.yaml.error import StreamMark, YAMLError
+from ruamel.yaml.events import Event, ScalarEvent
 
 from elf.model.errors import Problem
 from elf.syntax.encoding import decode
@@ -17,10 +18,16 @@ from elf.syntax.yaml.builder import Builder, LimitError
 from elf.syntax.yaml.document import Document
 from elf.syntax.yaml.syntax import conflicts, syntax_problem
 
+try:
+    from ruamel.yaml.cyaml import CParser  # type: ignore[attr-defined]
+except ImportError:  # it has no wheel for every Python and platform
+    CParser = None
+
 MAX_FILE_BYTES = 5_000_000
 _MAX_RETRIED_CHARS = 100_000  # the pure parser is slow
 _MAX_SALVAGED_CHARS = 1_000_000
 _MAX_SALVAGED_ITEMS = 10_000
+_PARSE_ERRORS = (YAMLError, AssertionError, ValueError, OverflowError)
 _TAB_ONLY_LINE = re.compile(r"^ *\t[ \t]*$", re.M)
 _FIRST_CONTENT = re.compile(r"^( *)(?!#|---|%|<<<)(\S)", re.M)
 
@@ -54,8 +61,8 @@ def read_yaml(data: bytes, file: str) -> Document:
 
 def _read(text: str, file: str, first_line: int) -> Document:
     try:
-        documents = Builder(iter(CParser(text).get_event, None), text, file, first_line).documents()
-    except (YAMLError, ValueError) as error:
+        documents = Builder(_events(text, pure=CParser is None), text, file, first_line).documents()
+    except _PARSE_ERRORS as error:
         documents = _read_as_yaml_1_2(text, file, first_line)
         if not documents:
             return Document.unreadable(syntax_problem(error, text, file, first_line))
@@ -67,13 +74,28 @@ def _read(text: str, file: str, first_line: int) -> Document:
 
 def _read_as_yaml_1_2(text: str, file: str, first_line: int) -> list[Document]:
     """Parse in pure Python. The C parser knows only YAML 1.1, and rejects `[a:b]` and `[why?]`."""
-    if len(text) > _MAX_RETRIED_CHARS:
+    if CParser is None or len(text) > _MAX_RETRIED_CHARS:
         return []
     try:
-        stream = YAML(typ="safe", pure=True).parse(text)
-        return Builder(stream, text, file, first_line).documents()
-    except (YAMLError, AssertionError, ValueError, OverflowError):
+        return Builder(_events(text, pure=True), text, file, first_line).documents()
+    except _PARSE_ERRORS:
         return []
+
+
+def _events(text: str, *, pure: bool) -> Iterator[Event]:
+    return _pure_events(text) if pure else iter(CParser(text).get_event, None)
+
+
+def _pure_events(text: str) -> Iterator[Event]:
+    """Parse in Python, and place an empty value after its key's colon, as the C parser does."""
+    previous = None
+    for event in YAML(typ="safe", pure=True).parse(text):
+        if isinstance(previous, ScalarEvent) and isinstance(event, ScalarEvent) and not event.value:
+            end = previous.end_mark
+            if not event.style and text.startswith(":", end.index):
+                mark = StreamMark(end.name, end.index + 1, end.line, end.column + 1)
+                event.start_mark = event.end_mark = mark
+        yield (previous := event)
 
 
 def _read_items(text: str, file: str, unmerged: list[range]) -> Document | None:
