@@ -40,6 +40,12 @@ def test_yaml_in_the_docs_passes_check(project, model, name, text):
     assert [each for each in errors if each["code"] != "source-missing"] == []
 
 
+def test_every_recipe_has_examples():
+    fences = [t.content for t in tokens(CHECKOUT / "docs/recipes.md") if t.info == "yaml"]
+    assert fences
+    assert [fence for fence in fences if "\nexamples:" not in fence] == []
+
+
 @each_page
 def test_every_yaml_example_names_its_file(page):
     fences = [token.content for token in tokens(page) if token.info == "yaml"]
