@@ -6,9 +6,12 @@ import click
 from elf.cli.journal import pass_journal
 from elf.cli.options import json_option
 from elf.cli.output import print_json, say, warn
+from elf.compiler.catalog import Catalog
 from elf.learning.drafts.queue import Draft
+from elf.model.entries import Body, Entry
 from elf.model.errors import UsageError
 from elf.review.accept import Review, draft_json
+from elf.review.editing import cautions
 from elf.store.journal import Journal
 from elf.syntax.yaml.writer import to_yaml
 from elf.workspace.project import Workspace
@@ -43,7 +46,7 @@ def command(
     if restore and (accept or reject):
         raise UsageError("--restore cannot be combined with --accept or --reject.")
     if accept or reject:
-        _decide(review, accept, reject, as_json)
+        _decide(workspace, review, accept, reject, as_json)
         return
     if restore:
         _restore(review, restore, as_json)
@@ -59,14 +62,18 @@ def command(
     elif sys.stdin.isatty() and sys.stdout.isatty():
         for draft in drafts:
             _show(draft)
-            if not _ask(review, draft):
+            if not _ask(workspace, review, draft):
                 break
     else:
         _list(drafts, "Decide with `elf review --accept ID` or `elf review --reject ID`.")
 
 
 def _decide(
-    review: Review, accept: tuple[str, ...], reject: tuple[str, ...], as_json: bool
+    workspace: Workspace,
+    review: Review,
+    accept: tuple[str, ...],
+    reject: tuple[str, ...],
+    as_json: bool,
 ) -> None:
     if both := set(accept) & set(reject):
         raise UsageError(f"{both.pop()} cannot be both accepted and rejected.")
@@ -76,7 +83,7 @@ def _decide(
         entry = review.accept(drafts[id])
         accepted.append({"draft": id, "id": entry.id, "file": entry.file})
         if not as_json:  # at once, since the next draft may be refused
-            _say_accepted(entry.file)
+            _say_accepted(workspace, entry)
     for id in reject:
         review.reject(drafts[id])
     if as_json:
@@ -108,7 +115,7 @@ def _show(draft: Draft) -> None:
     say(textwrap.indent(to_yaml(draft.body), "  "))
 
 
-def _ask(review: Review, draft: Draft) -> bool:
+def _ask(workspace: Workspace, review: Review, draft: Draft) -> bool:
     """Ask about one draft, and return whether to go on to the next."""
     text = to_yaml(draft.body)
     while True:
@@ -123,12 +130,17 @@ def _ask(review: Review, draft: Draft) -> bool:
         if answer == "e" and edited is None:
             continue  # the editor was left without saving
         try:
-            _say_accepted(review.accept(draft, edited).file)
+            _say_accepted(workspace, review.accept(draft, edited))
             return True
         except UsageError as error:
             warn(str(error))
             text = edited or text  # the next edit goes on from this one
 
 
-def _say_accepted(file: str) -> None:
-    say(f"Wrote {file}. It is in force for you; `elf propose` shares it.", fg="green")
+def _say_accepted(workspace: Workspace, entry: Entry[Body]) -> None:
+    with Catalog(workspace) as catalog:
+        warnings = cautions(catalog, entry)
+    standing = "" if warnings else " It is in force for you; `elf propose` shares it."
+    say(f"Wrote {entry.file}.{standing}", fg="green")
+    for warning in warnings:
+        warn(warning)

@@ -1,2 +1,2 @@
 format: 1
-requires: ">=0.1"
+requires: ">=0.2"
