@@ -72,7 +72,7 @@ def _triggers(*, guard: bool) -> Decorator:
     return _all_of(
         *options,
         _many("--unless", "unless", "YAML", "An exception, such as 'paths: scripts/**'."),
-        _many("--passed", "passed", "WORDS", "Lift it once this command passes on the --changed."),
+        _many("--passed", "passed", "WORDS", "Allow it once this passes on the --changed files."),
     )
 
 

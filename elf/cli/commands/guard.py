@@ -61,10 +61,10 @@ def command(
     host: str,
     as_json: bool,
 ) -> None:
-    """Explain what the guards and rewrites make of a call. Nothing is run.
+    """Show whether a call would be blocked or rewritten. Nothing is run.
 
-    Exits 1 if it would be blocked. Quote the command, or give - to read it from standard input.
-    So can --new. Guards see the files and the branch as they are now.
+    Exits 1 if it would be blocked. Put the command in quotes. Give - as the command, or as --new,
+    to read that text from standard input. Guards see the files and the branch as they are now.
 
     \b
     Examples:

@@ -29,7 +29,7 @@ class _Command(click.Command):
 @click.option("--detach", is_flag=True, help="Keep the entries, and stop following the source.")
 @click.option("--again", is_flag=True, help="Also import what you have since edited or removed.")
 @click.option("--managed", is_flag=True, help="Also import the blocks that other tools manage.")
-@click.option("--prune", is_flag=True, help="Remove what an older import left of deleted sections.")
+@click.option("--prune", is_flag=True, help="Remove entries from ELF 0.1 whose section is gone.")
 @json_option
 @pass_workspace
 def command(
@@ -117,10 +117,16 @@ def _print_summary(report: ImportReport, *, detach: bool) -> None:
     def did(done: str, would: str, what: str) -> None:
         say(f"{f'Would {would}' if report.dry_run else done}: {what}.")
 
-    if report.entries or report.records:
-        did(
-            "Imported", "import", f"entries {len(report.entries)}, private records {report.records}"
+    added = [
+        f"{count} {one if count == 1 else many}"
+        for count, one, many in (
+            (len(report.entries), "entry", "entries"),
+            (report.records, "private record", "private records"),
         )
+        if count
+    ]
+    if added:
+        did("Imported", "import", " and ".join(added))
     elif report.files:
         say("Nothing new to import.")
     elif not detach:

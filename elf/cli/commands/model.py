@@ -17,10 +17,10 @@ def command() -> None:
 @json_option
 @pass_workspace
 def pull(workspace: Workspace, as_json: bool) -> None:
-    """Download the model and recall's second stage, unless they are already here.
+    """Download the two models that recall uses, if they are missing.
 
-    The `model` setting names the first. If the default is out of reach, a stand-in is built from
-    all-MiniLM-L6-v2.
+    One model shortlists memories, and a second stage reranks them. The `model` setting chooses
+    the first. If its default cannot be downloaded, a stand-in is built from all-MiniLM-L6-v2.
 
     \b
     Example:
