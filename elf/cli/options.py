@@ -35,14 +35,16 @@ timeout_option = click.option(
     type=click.FloatRange(0, 3600, min_open=True),
     default=DEFAULT_TIMEOUT,
     show_default=True,
-    help="Give up when a remote makes no headway for this long.",
+    help="Give up when a remote makes no progress for this long.",
 )
 
 
 def count_option(flag: str, help: str, default: int | None = None, most: int = 10**9) -> Decorator:
-    type_ = click.IntRange(1, most)
+    def count(text: str) -> int:  # given as the type, an IntRange would print its bounds in --help
+        return int(click.IntRange(1, most)(text))
+
     return click.option(
-        flag, metavar="N", type=type_, default=default, show_default=True, help=help
+        flag, metavar="N", type=count, default=default, show_default=True, help=help
     )
 
 

@@ -47,8 +47,9 @@ def advise(
     if report.always_tokens and report.entries:
         report.notes.append(
             f"The rules that always apply cost about {report.always_tokens:,} tokens in every "
-            "request. To cut that, have the agent draft guards from them with `/elf enforce`, and "
-            "give a trigger, such as a glob, to those that matter only for some files."
+            "request. To cut that, have the agent draft guards from them (`/elf enforce` in "
+            "OpenCode, or else ask for the `elf` tool's `enforce` mode), and give a trigger, such "
+            "as a glob, to those that matter only for some files."
         )
 
 
