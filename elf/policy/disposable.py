@@ -2,13 +2,13 @@
 
 import os
 import posixpath
-import re
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from itertools import pairwise
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from elf.model.regex import lazy_regex
 from elf.model.text import name_set
 from elf.policy import globs
 from elf.shell.commands import Command
@@ -64,9 +64,9 @@ _HOME_CACHES = (
 )
 _SYSTEM_CACHES = ("/var/cache", "/var/lib/apt/lists")
 _TEMP_FOLDERS = (TEMP, "/var/tmp", "/private/tmp", "/private/var/tmp", "/dev/shm")
-_ONLY_UNKNOWN = re.compile(r"(?:\$\{\w+\}|\$\(\.\.\.\))(?:/\*)?")
+_ONLY_UNKNOWN = lazy_regex(r"(?:\$\{\w+\}|\$\(\.\.\.\))(?:/\*)?")
 _LONGEST_PATH = 4096
-_MACOS_TEMP = re.compile(r"(?:/private)?/var/folders/[^/]+/[^/]+/T(?=/)")
+_MACOS_TEMP = lazy_regex(r"(?:/private)?/var/folders/[^/]+/[^/]+/T(?=/)")
 
 
 class Target(NamedTuple):

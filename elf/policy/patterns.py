@@ -1,14 +1,14 @@
 """Parse and match the first words of a command, as a trigger or a rewrite gives them."""
 
-import re
 import shlex
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from elf.model.regex import lazy_regex
 from elf.model.text import name_set
 from elf.shell.commands import Command, program_name
 
-_VERSIONED = re.compile(r"(python|pip)(\d)(\.\d+)?")
+_VERSIONED = lazy_regex(r"(python|pip)(\d)(\.\d+)?")
 _SCRIPT_RUNNERS = ("npm", "pnpm", "yarn", "bun")
 # With `run` before them, these words name a script, and without it something else.
 _OWN_COMMANDS = name_set("add audit ci exec install link pack publish remove run update version")

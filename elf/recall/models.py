@@ -5,12 +5,13 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from elf.model.errors import ElfError
+from elf.model.frozen import frozen
 from elf.model.progress import Progress, unreported
 from elf.model.settings import DEFAULT_MODEL, Settings, is_keywords_only
 from elf.recall import locations
@@ -28,7 +29,7 @@ _KEYWORDS = "Recall uses keywords only"
 _ONE_STAGE = "Recall has no second stage"
 
 
-@dataclass(frozen=True)
+@frozen()
 class ModelStatus:
     state: Literal["ready", "stand-in", "off", "missing", "downloading", "failed", "broken"]
     note: str  # a sentence or two for the person

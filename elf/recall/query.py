@@ -4,10 +4,10 @@ import errno
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
+from elf.model.frozen import frozen
 from elf.model.text import encodable
 from elf.recall.embedder import Embedder
 from elf.recall.everyday import everyday_keys
@@ -32,7 +32,7 @@ _NAMED_CODES = frozenset(  # the system's, and those that Node and npm add
 )
 
 
-@dataclass(frozen=True)
+@frozen()
 class Query:
     terms: list[Term]
     weights: Vectors  # what finding each term adds to a document's score

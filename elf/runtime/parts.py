@@ -44,7 +44,7 @@ class Parts:
         self.learner = Learner(workspace, self.journal)
         self.notices = Notices(workspace.home.log, (self.catalog.cache, self.journal))
         self.recorder = Recorder(self.journal, self.notices)
-        self.renderer = Renderer(workspace, self.notices.add)
+        self.renderer = Renderer(workspace, self.notices.add, self.catalog.cache)
         self.snapshots = Snapshots(self.catalog, self.sessions, self.recorder, self.notices)
         self.call_notes = CallNotes(self.sessions, self.recorder)
         self.turns = Turns(workspace, self.journal, self.recorder, self.notices)

@@ -10,12 +10,13 @@ from pathlib import Path
 from elf.model.entries import Entry, Heuristic, Memory
 from elf.model.events import ToolCall
 from elf.model.items import Item
+from elf.model.regex import lazy_regex
 from elf.model.settings import Settings
 from elf.policy import globs
 from elf.policy.parsed_call import ParsedCall
 from elf.shell.limits import TooComplexError
 
-_WILDCARD = re.compile(r"[*?\[{]")
+_WILDCARD = lazy_regex(r"[*?\[{]")
 _Rank = tuple[int, int, int]  # higher is more specific
 _ABOUT_THE_CALL: _Rank = (3, 0, 0)
 _OWN_MEMORY: _Rank = (1, 0, 0)  # a private one, whose globs are not at hand

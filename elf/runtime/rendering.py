@@ -1,13 +1,16 @@
 """Render the built-in templates, or their overrides. Entries are values, never template source."""
 
+import marshal
 import os
+import sys
 import threading
 from collections.abc import Callable, Mapping
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from elf.compiler.rulebooks import CACHE_WAIT
 from elf.model.errors import ElfError
+from elf.store.cache import Cache, digest
 from elf.workspace.files import bundled
 from elf.workspace.project import Workspace
 from elf.workspace.stamps import stamp
@@ -18,14 +21,31 @@ if TYPE_CHECKING:
     from elf.runtime.sandbox import Sandbox
 
 _MAX_SOURCE_BYTES = 100_000
+_loaded: dict[str, "Template"] = {}
 
 
-@cache
-def built_in(name: str) -> "Template":
-    from elf.runtime.templates import environment  # Jinja is slow to import
+def _built_in(name: str, cache: Cache | None) -> "Template":
+    if name not in _loaded:
+        source = (bundled("templates") / f"{name}.j2").read_text(encoding="utf-8")
+        _loaded[name] = _load(name, source, cache)
+    return _loaded[name]
 
-    source = (bundled("templates") / f"{name}.j2").read_text(encoding="utf-8")
-    return environment().from_string(source)
+
+def _load(name: str, source: str, cache: Cache | None) -> "Template":
+    """Compile a template through the cache, or every hook process would compile it again."""
+    import jinja2  # slow to import
+
+    from elf.runtime.templates import environment
+
+    jinja = environment()
+    if cache is None:
+        return jinja.from_string(source)
+    key = f"template {name}", digest(source, sys.version, stamp(jinja2.__file__))
+    with cache.waiting(CACHE_WAIT):
+        if (code := cache.product(*key)) is None:
+            code = marshal.dumps(jinja.compile(source))
+            cache.keep(*key, code)
+    return jinja2.Template.from_code(jinja, marshal.loads(code), jinja.make_globals(None))
 
 
 def _exists(path: Path) -> bool:
@@ -33,11 +53,17 @@ def _exists(path: Path) -> bool:
 
 
 class Renderer:
-    def __init__(self, workspace: Workspace, notify: Callable[[str], object] = print) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        notify: Callable[[str], object] = print,
+        cache: Cache | None = None,
+    ) -> None:
         """`notify` is told when an override fails, and the built-in template stands in."""
         self._workspace = workspace
         self._folders = (workspace.entries / "templates", workspace.home.entries / "templates")
         self._notify = notify
+        self._cache = cache
         self._sandbox: Sandbox | None = None
         self._failed: dict[Path, str] = {}  # the stamps at which overrides failed
         self._lock = threading.Lock()
@@ -54,11 +80,11 @@ class Renderer:
                     self.close()
                     shown = self._workspace.shown(override)
                     self._notify(f"ELF is not using the template {shown}: {error}.")
-        return built_in(name).render(values).strip()
+        return _built_in(name, self._cache).render(values).strip()
 
     def warm_up(self) -> None:
         for name in ("rules", "context", "blocked", "note"):
-            built_in(name)
+            _built_in(name, self._cache)
 
     def close(self) -> None:
         with self._lock:

@@ -3,14 +3,14 @@
 import hashlib
 import os
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
+from elf.model.frozen import frozen
 from elf.model.settings import Source
 from elf.workspace.project import Workspace
 
 
-@dataclass(frozen=True)
+@frozen()
 class Mirror:
     url: str
     folder: Path  # a bare repository, shared by every project that names this URL

@@ -5,14 +5,15 @@ import json
 import os
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 
+from elf.model.frozen import frozen
 from elf.workspace.files import write_atomically
 from elf.workspace.project import ENTRIES_FOLDER, Workspace
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Proposal:
     branch: str
     start: str  # the commit that it branches from

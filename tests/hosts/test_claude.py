@@ -171,6 +171,14 @@ def test_a_warning_lets_the_call_run_and_reaches_the_model_with_its_result(proje
     assert "through CI" in hook("PostToolUse", **call, tool_response={})["additionalContext"]
 
 
+def test_a_question_about_a_rewritten_command_carries_the_rewrite(project, hook):
+    project.entry("rewrites/bun-add.yaml", BUN_ADD)
+    project.entry("guards/deps.yaml", "text: Ask first.\nwhen: {command: bun add}\naction: ask")
+    answer = hook("PreToolUse", **tool("Bash", command="npm install zod"))
+    assert answer["permissionDecision"] == "ask"
+    assert answer["updatedInput"] == {"command": "bun add zod"}
+
+
 def test_a_rewrite_goes_with_no_decision_and_the_model_hears_what_ran(project, hook):
     project.entry("rewrites/bun-add.yaml", BUN_ADD)
     rest = {"description": "Add zod", "timeout": 9000}
@@ -372,17 +380,23 @@ def test_a_guard_blocks_in_a_locale_that_is_not_utf_8(project):
     assert "Не надо 🚫" in json.loads(done.stdout)["hookSpecificOutput"]["permissionDecisionReason"]
 
 
-def test_a_warm_tool_hook_imports_nothing_slow(project):
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["PreToolUse", "PostToolUse"])
+def test_a_warm_tool_hook_imports_nothing_slow(project, monkeypatch, name):
+    for variable in ("ELF_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME"):
+        monkeypatch.delenv(variable, raising=False)
     project.entry("guards/no-deploy.yaml", NO_DEPLOY)
     project.commit()
-    event = json.dumps(payload(project, "PreToolUse", **tool("Bash", command="git status")))
+    event = json.dumps(payload(project, name, **tool("Bash", command="git status")))
     command = [sys.executable, "-P", "-X", "importtime", "-m", "elf", "hook", "claude"]
     for _ in ("cold", "warm"):
         done = subprocess.run(command, input=event, capture_output=True, text=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert (done.stdout, "elf.runtime.engine" in imported) == ("", True)
     assert not imported & {"click", "pydantic", "ruamel", "pygit2", "jinja2", "numpy", "rich"}
+    assert not imported & {"hashlib", "subprocess", "logging", "re2", "elf.runtime.memories"}
     assert not imported & {"mcp", "elf.hosts.codex", "elf.hosts.gemini"}
+    assert "platformdirs" not in imported or sys.platform != "linux"
 
 
 def test_the_click_command_answers_too(project):

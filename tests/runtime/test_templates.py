@@ -1,5 +1,8 @@
+import jinja2
 import pytest
 
+from elf import Engine
+from elf.runtime import rendering
 from tests.support.project import write
 
 
@@ -42,3 +45,16 @@ def test_an_override_cannot_be_a_link_to_another_file(project, engine, tmp_path)
     reply = engine.ask("system")
     assert "diary" not in reply["context"]
     assert "link" in reply["notices"][0]
+
+
+def test_a_later_process_takes_a_built_in_template_from_the_cache(project, monkeypatch):
+    def render_as_a_new_process():
+        monkeypatch.setattr(rendering, "_loaded", {})
+        with Engine(project.workspace) as engine:
+            return engine.handle({"event": "system"})["context"]
+
+    project.entry("rules/money.yaml", "text: Store money as cents.")
+    first = render_as_a_new_process()
+    monkeypatch.delattr(jinja2.Environment, "compile")
+    assert "as cents" in first
+    assert render_as_a_new_process() == first

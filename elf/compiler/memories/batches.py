@@ -3,14 +3,14 @@
 import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 from elf.compiler.enclosing import adopted_file
-from elf.compiler.overlay.versions import overlay
+from elf.compiler.overlay.versions import may_overlay, overlay
 from elf.compiler.sources import SourceFile, any_unread
 from elf.compiler.tree import files_from
 from elf.model.entries import GLOBAL, PROJECT, Kind, Memory, is_enclosing
 from elf.model.errors import Problem
+from elf.model.frozen import frozen
 from elf.model.progress import Progress
 from elf.model.settings import Settings
 from elf.policy.globs import anchor
@@ -21,13 +21,14 @@ from elf.store.memories import MemoryTables
 from elf.workspace.paths import as_text
 from elf.workspace.project import Workspace
 
-Listings = Mapping[str, Mapping[str, str]]  # origin, then name, then stamp
+Listing = Mapping[str, str]  # each file's stamp, by its name
+Listings = Mapping[str, Listing]  # by origin
 ProjectSettings = Mapping[str, Settings]  # by origin: the project's own, and each enclosing one's
 
 _BATCH = 200  # files per commit, so that a short session still leaves the next one less to do
 
 
-@dataclass(frozen=True)
+@frozen()
 class Changes:
     changed: Sequence[SourceFile]
     removed: Sequence[str]
@@ -51,19 +52,24 @@ class MemoryCompiler:
         audit_if_due(self._cache)
 
     def changes(self, listings: Listings, projects: ProjectSettings) -> Changes:
-        files = files_from(self._workspace, GLOBAL, listings[GLOBAL])
+        compiled = self.tables.stamps()
+        files = files_from(self._workspace, GLOBAL, _strike_off(GLOBAL, listings[GLOBAL], compiled))
         problems: Sequence[Problem] = ()
         is_overlaid = False
         for origin, settings in projects.items():
             workspace = self._workspace.at("" if origin == PROJECT else origin)
-            on_disk = files_from(workspace, PROJECT, listings.get(origin, {}))
+            listing = listings.get(origin, {})
+            if origin == PROJECT and not may_overlay(workspace, settings):
+                new = _strike_off(origin, listing, compiled)  # far quicker in a large store
+                files = [*files_from(workspace, origin, new), *files]
+                continue
+            on_disk = files_from(workspace, PROJECT, listing)
             project = overlay(workspace, settings, on_disk, (Kind.MEMORY,))
             is_overlaid |= project.files is not on_disk
             if origin == PROJECT:  # the rulebook has the same problems of the others
                 files, problems = [*project.files, *files], project.problems
             else:
                 files += [adopted_file(file, origin) for file in project.files]
-        compiled = self.tables.stamps()
         changed = [f for f in files if compiled.pop(_key(f.origin, f.name), None) != f.stamp]
         return Changes(changed, list(compiled), problems, is_overlaid)
 
@@ -113,6 +119,11 @@ class MemoryCompiler:
             texts[entry.id].append(_searchable(entry.body))
         self.corpus.remove(ids - texts.keys())
         self.corpus.put(IndexedText(id, "\n".join(parts)) for id, parts in texts.items())
+
+
+def _strike_off(origin: str, listing: Listing, compiled: dict[str, str]) -> Listing:
+    """Remove the listed files from `compiled`, and return those whose stamps differ from it."""
+    return {n: seen for n, seen in listing.items() if compiled.pop(_key(origin, n), None) != seen}
 
 
 def _key(origin: str, name: str) -> str:

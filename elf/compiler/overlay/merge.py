@@ -1,7 +1,7 @@
 """Merge another branch's change to a file into the project's version, entry by entry."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Literal
 
@@ -9,6 +9,7 @@ from elf.compiler.sources import SourceFile
 from elf.compiler.tree import parse_source
 from elf.model.entries import PROJECT, Body, Entry
 from elf.model.errors import ElfError, Problem
+from elf.model.frozen import frozen
 from elf.model.rulebook import Parsed
 from elf.workspace.project import ENTRIES_FOLDER
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from elf.git.trees import Blob
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Incoming:
     name: str  # below the entries folder
     base: "Blob | None"

@@ -5,6 +5,7 @@ All of it is read from what has been fetched. With none of the three, pygit2 is 
 
 import posixpath
 from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -42,6 +43,13 @@ def overlay(
     _add_pending(overlaid, workspace, settings.follow, kinds)
     add_sources(overlaid, workspace, settings.sources, kinds)
     return overlaid
+
+
+def may_overlay(workspace: Workspace, settings: Settings) -> bool:
+    """Return whether `overlay` has anything to apply."""
+    with suppress(OSError):  # which `overlay` reports
+        return settings.follow is not None or bool(settings.sources or proposals(workspace))
+    return True
 
 
 def committed(workspace: Workspace, settings: Settings, kinds: Collection[Kind]) -> Overlaid:
