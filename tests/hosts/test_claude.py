@@ -137,6 +137,14 @@ def test_every_way_to_run_a_command_is_guarded(project, hook, event, name):
     assert hook(event, **tool(name, command="fly status")) == {}
 
 
+def test_each_tool_is_read_as_its_own_shell(hook):
+    output, sources = r"rm -r .\node_modules", r"rm -r ~\Documents"
+    assert hook("PreToolUse", **tool("PowerShell", command=output)) == {}
+    assert hook("PreToolUse", **tool("PowerShell", command=sources))["permissionDecision"] == "deny"
+    loop = "for each in a; do git push --force; done"
+    assert hook("PreToolUse", **tool("Bash", command=loop))["permissionDecision"] == "deny"
+
+
 def test_a_guard_sees_the_path_that_grep_searches(project, hook):
     project.entry("guards/env.yaml", "text: Secret.\nwhen: {paths: .env, tools: [read, grep]}")
     answer = hook("PreToolUse", **tool("Grep", pattern="KEY", path=".env"))

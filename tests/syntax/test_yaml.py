@@ -175,7 +175,12 @@ def test_a_slip_is_named_with_its_line_and_a_suggestion(content, line, code, wor
         ("Fix bug\n  #12 first", "Fix bug #12 first"),
     ],
 )
-def test_text_cut_short_by_a_hash_fails_the_check_but_is_not_lost(written, meant):
+@pytest.mark.parametrize("has_c_parser", [True, False])
+def test_text_cut_short_by_a_hash_fails_the_check_but_is_not_lost(
+    written, meant, has_c_parser, monkeypatch
+):
+    if not has_c_parser:
+        monkeypatch.setattr("elf.syntax.yaml.reader.CParser", None)
     parsed = parse(f"text: {written}\nwhy: x".encode())
     assert [(p.line, p.code, p.severity) for p in parsed.problems] == [(1, "cut-text", "error")]
     assert parsed.entries[0].body.text == meant
