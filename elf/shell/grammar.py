@@ -29,6 +29,8 @@ def statement(skeleton: Skeleton, budget: Budget) -> Statement:
         return skeleton.flat()
     # tree-sitter rejects `for name do` without a semicolon.
     skeleton = skeleton._replace(code=re.sub(r"(\bfor \w+) (?=do\b)", r"\1;", skeleton.code))
+    # And `;&` before `esac`. Since any branch may run, falling through changes nothing.
+    skeleton = skeleton._replace(code=skeleton.code.replace(";;&", ";; ").replace(";&", ";;"))
     if size <= _MAX_WORDS:
         from tree_sitter import Parser
 
@@ -132,9 +134,11 @@ class _TreeReader:
         return Block((self._all(children[:then]), *(Block((b,), "branch") for b in branches)))
 
     def _case(self, node: "Node") -> Statement:
-        # The subject is expanded like the list of a loop, and may run a substitution.
-        subject = For("", self._words(node.children_by_field_name("value")), Block(()))
-        items = [child.children for child in node.children if child.type == "case_item"]
+        cases = [child for child in node.children if child.type == "case_item"]
+        # The subject and the patterns are expanded like a loop's list, and may run a substitution.
+        values = (self._words(each.children_by_field_name("value")) for each in (node, *cases))
+        subject = For("", tuple(word for words in values for word in words), Block(()))
+        items = [case.children for case in cases]
         bodies = [item[[child.type for child in item].index(")") :] for item in items]
         return Block((subject, *(Block((self._all(body),), "branch") for body in bodies)))
 

@@ -11,22 +11,23 @@ from collections.abc import Iterator
 from elf.model.regex import lazy_regex
 from elf.shell import grammar
 from elf.shell.limits import Budget
-from elf.shell.skeleton import QuotedSpan, Skeleton
+from elf.shell.skeleton import KEYWORDS, QuotedSpan, Skeleton
 from elf.shell.syntax import Offset, Part, Statement, Substitution, Text, Variable, Word
 
 _FILLER = "Z"  # in no keyword
 _LONGEST_TEST = 1000
 _EDGE = r"(?<![^\s;&|()])"
-# The keywords that may stand before a compound command, and only say how it is run.
+# Keywords that may stand before a compound command or an assignment, and only say how it is run.
 _PREFIX = (
     r"(?:time(?:[ \t]+(?:-p|--)){0,2}|coproc(?:[ \t]+\w+(?=[ \t]+[({]))?)"
-    r"(?=[ \t]*\(|[ \t]+(?:[{!]|for|while|until|if|case|select|time|coproc)\s)"
+    r"(?=[ \t]*\(|[ \t]+(?:\w+\+?=|(?:[{!]|for|while|until|if|case|select|time|coproc)\s))"
 )
 _CODE = lazy_regex(
     rf"""(?P<blank>{_EDGE}(?:\#.*|\\\r?\n|{_PREFIX})|\\\r?\n(?=\s))
     |(?P<descriptor>{_EDGE}\{{\w{{1,30}}\}}(?=[<>]))
     |(?P<piece>[\\'"`$]|[<>]\(|{_EDGE}\(\(|(?<=for)\(\()
     |(?P<glob>[!@*+?]\([^()\s]*\))
+    |(?P<subscript>(?<=\w)\[(?:[\w +*/%()-]|<<){{1,80}}\](?=\+?=))
     |(?P<document><<-?[ \t]*(?P<delimiter>(?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|<>()'"\\])+))
     |<<<|<>|=\(|[()\n]|{_EDGE}(?:\[\[(?=\s)|\]\]|esac\b|case(?=[ \t].{{1,200}}?\sin\s))""",
     re.VERBOSE,
@@ -206,13 +207,15 @@ class _Script:
         token = found[0]
         if found["piece"] or (token[0] == "#" and self._continues_a_word()):
             self._piece(found.start())
-        elif found["blank"] or found["glob"]:
+        elif found["blank"] or found["glob"] or found["subscript"]:
             self._put((" " if found["blank"] else _FILLER) * len(token))
         elif found["descriptor"]:  # that bash chooses, as in {log}>file
             self._put("9" * len(token))
         elif found["document"]:
             self._awaited.append(found)
             self._put("<".ljust(len(token), _FILLER))
+        elif token in ("[[", "esac") and not self._starts_a_command():
+            self._put(_FILLER * len(token))
         elif token in ("<<<", "<>"):
             self._put(token[-1].ljust(len(token)))
         elif token == "\n":
@@ -225,7 +228,12 @@ class _Script:
 
     def _continues_a_word(self) -> bool:
         """Return whether this position is inside a word, as the `#` of `$(date)#1` is."""
-        return bool(self._pieces) and self._pieces[-1].end == self._at - self._start
+        return "".join(self._code[-2:]).endswith(_FILLER)
+
+    def _starts_a_command(self) -> bool:
+        """Return whether a keyword counts here: in `echo [[` or `echo esac` it is only a word."""
+        before = re.split(r"[;&|\n()]", "".join(self._code[-8:]))[-1].split()
+        return (KEYWORDS | {"time"}).issuperset(before) or ("case" in before and before[-1] == "in")
 
     def _track(self, token: str) -> None:
         inside = self._open[-1] if self._open else ""
