@@ -80,7 +80,7 @@ def _entries(workspace: Workspace) -> Iterator[Diagnosis]:
         uncued = len(lacking_cues(catalog))
         needing_git = guards_needing_git(catalog.rulebook())
     built_in = sum(entry.origin == BUILTIN for entry in in_force)
-    counts = f"{len(in_force) - built_in} of yours and {built_in} built-in"
+    counts = f"{len(in_force)} entries, of which {built_in} are built in"
     yield Diagnosis("entries", "ok", f"In force for {workspace.root}: {counts}.")
     yield from (Diagnosis("entries", "warning", note) for note in package_notes(workspace))
     if uncued:

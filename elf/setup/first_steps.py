@@ -61,6 +61,8 @@ def next_steps(workspace: Workspace, hosts: Collection[str], *, is_global: bool)
         others = f" and {len(found) - 1} more" if found[1:] else ""
         yield f"`elf import` can bring in {found[0]}{others}."
     yield from filter(None, (wirings()[host].first_use for host in dict.fromkeys(hosts)))
+    if not is_global:
+        yield "Commit the files that ELF set up, so that your team gets it too."
     yield "Restart your agent and send it a prompt. `elf doctor` then shows that the hook fired."
 
 
