@@ -372,3 +372,12 @@ def test_a_remedy_for_two_missing_tools_is_offered_for_a_third_that_a_task_needs
         agent.works(f"npm run {task}")
     assert "npm ci" in agent.fails("npm run dev", "sh: 1: vite: not found", 127)[0].text
     assert agent.fails("docker ps", "sh: 1: docker: not found", 127) == []
+
+
+def test_a_rewrite_that_drops_a_wrapper_keeps_the_arguments_out(agent):
+    for task in ("build", "docs"):
+        agent.new_session()
+        agent.fails(f"rtk pnpm run {task}", "error: unrecognized subcommand 'pnpm'")
+        agent.works(f"pnpm run {task}")
+    [rewrite] = drafts(agent)
+    assert (rewrite.from_, rewrite.to) == (("rtk pnpm",), "pnpm")

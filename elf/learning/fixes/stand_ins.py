@@ -23,7 +23,7 @@ def _tool_for_task(old: Step, new: Step, line: str) -> tuple[list[str], list[str
     """Match a task that the project lacks with a tool for it, as `npm run lint` with `eslint`."""
     if old.program not in programs.TASK_RUNNERS or not cannot_be_called(line):
         return None
-    if not (place := blamed_word(old, line)):
+    if not (place := blamed_word(old, line)) or old.words[place] == old.program:
         return None
     task = old.words[place]
     tools = programs.TOOLS_BY_TASK.get(re.sub(r"\W", "", task), ())

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from elf.learning.fixes import programs
 from elf.learning.fixes.blame import blamed_word, failed_steps
-from elf.learning.fixes.relatedness import corrected_name
+from elf.learning.fixes.relatedness import corrected_name, is_another_try
 from elf.learning.fixes.remedies import is_fixer, is_lint_result
 from elf.learning.fixes.stand_ins import stand_in
 from elf.learning.fixes.steps import Step, main_steps, steps
@@ -29,7 +29,8 @@ def way_of(command: str, error: str, fix: str) -> Way:
     old, new = failed[-1], tried[-1]
     if is_lint_result(old, error) and (fixer := next(filter(is_fixer, tried), None)):
         return Way("first", "", _joined([w for w in fixer.words if not re.search(r".\.\w+$", w)]))
-    if forms := stand_in(old, new, headline(error)):
+    # A retry with the same arguments keeps its exact words, since a rewrite may be made of them.
+    if (forms := stand_in(old, new, headline(error))) and not is_another_try(old, new, error):
         return Way("instead", _joined(forms[0]), _moving(old, new) + _joined(forms[1]))
     known = {step.words for step in steps(command)}
     added = [step for step in steps(fix) if step.words not in known and not step.is_piped]
