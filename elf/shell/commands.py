@@ -56,6 +56,8 @@ class Redirected(NamedTuple):
 
 @dataclass(kw_only=True)
 class Command:
+    """One program that a line would run, with its expanded arguments."""
+
     argv: Sequence[str]  # empty for redirects that belong to no single command
     source: str  # the simple command, as written, of which this is all or the wrapped part
     cwd: str

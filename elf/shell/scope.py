@@ -20,6 +20,8 @@ _MAX_OTHER_CWDS = 3  # each has every later command judged once more
 
 @dataclass(slots=True)
 class Scope:
+    """The state of the shell at one point of a line."""
+
     root: str
     cwd: str  # with `..` left in, so that it still shows from where it was reached
     other_cwds: tuple[str, ...] = ()  # where else it may be, after a `cd` that may not have run
