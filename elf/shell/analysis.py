@@ -251,7 +251,8 @@ class _Walk:
             scope.pipefail = builtins.sets_pipefail(wrapper.args)  # a new shell inherits none
         if launch.where == "remote":
             scope = Scope(scope.root, scope.cwd, remote=True)
-        scope.shell = launch.shell or scope.shell
+        if launch.script is not None and wrapper.program != "eval":
+            scope.shell = launch.shell
         scope.on_path = scope.on_path and launch.where == "here"
         stdin = wrapper.stdin if launch.takes_stdin else None
         with self.budget:

@@ -34,7 +34,7 @@ _EXPRESSION = re.compile(r"""[$'"‘’“”(\[@!]|\d+(?![\w.])|-not\b""")
 # Braces stay text where git and xargs mean them so: stash@{0} and {}.
 _BARE = re.compile(r"""(?:(?<=\w)@\{[^{}\s]{0,80}\}|\{\}|@(?!\()|[^\s'"‘’“”`$(){};&|,>@])+""")
 _SINGLE_QUOTED = re.compile(r"['‘’]((?:[^'‘’]|['‘’]{2})*+)['‘’]")
-_SINGLE_HERE_STRING = re.compile(r"(?s)@'[ \t]*\r?\n(.*?)\r?\n'@")
+_SINGLE_HERE_STRING = re.compile(r"(?s)@'[ \t]*\r?\n(.*?)(?:\r?\n'@|\Z)")
 _MEMBERS = re.compile(r"(?:\.\w+|\[[^\]\s]{0,80}\])+")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "\n": ""}
 _AUTOMATIC = {"home": "HOME", "pwd": "PWD", "_": "psitem"}
@@ -48,7 +48,7 @@ class PowerShell(WindowsReader):
 
     def command(self, closer: str) -> Statement | None:
         self.take(self.blank)
-        self.take(r"(?i)return[ \t]+")
+        self.take(r"(?i)(?:return|!)[ \t]+")
         start = self.at
         if found := self.take(_ASSIGNMENT):
             with self.budget:

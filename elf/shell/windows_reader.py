@@ -77,8 +77,8 @@ class WindowsReader(ABC):
 
     def take(self, pattern: str | re.Pattern[str]) -> re.Match[str] | None:
         """Move past the pattern, if it matches here."""
+        self.budget.spend()
         if found := re.compile(pattern).match(self.text, self.at):
-            self.budget.spend(found.end() > self.at, chars=found.end() - self.at)
             self.at = found.end()
         return found
 

@@ -25,7 +25,7 @@ class Launch(NamedTuple):
     where: Where = "here"
     position: int | None = None  # at which it starts in the wrapper's arguments
     takes_stdin: bool = True
-    shell: Shell | None = None  # that reads `script`, unless it is the wrapper's own
+    shell: Shell = "bash"  # the one that reads `script`
 
 
 class _Wrapper(NamedTuple):
@@ -171,11 +171,11 @@ def _shell(command: Command) -> Iterator[Launch]:
     if "n" in letters:  # only checks the syntax
         return
     if "c" in letters and at < len(args):
-        yield Launch(args[at + 2 :], args[at], position=at, shell="bash")
+        yield Launch(args[at + 2 :], args[at], position=at)
     elif at < len(args) and "s" not in letters and args[at] != "/dev/stdin":
         yield Launch(args[at:], None, "runner", at)
     elif command.stdin:
-        yield Launch(args[at:], command.stdin, takes_stdin=False, shell="bash")
+        yield Launch(args[at:], command.stdin, takes_stdin=False)
 
 
 def _cmd(command: Command) -> Iterator[Launch]:

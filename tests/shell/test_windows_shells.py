@@ -62,6 +62,8 @@ BLOCKED = {
         cmd /c rd /s /q .\src
         cmd /c "cd api & del /s /q *.py"
         bash -c 'for d in src; do rm -rf $d; done'
+        git submodule foreach 'if true; then git clean -fdx; fi'
+        iex 'Remove-Item src -Rec'
         wsl rm -rf src
         'DROP TABLE users' | psql
         git reset --hard 'unclosed
