@@ -167,10 +167,14 @@ def test_a_pipe_or_a_dead_link_among_the_entries_is_named_and_skipped(project, e
 
 
 def test_a_folder_that_may_not_be_listed_is_named(project, engine, monkeypatch):
-    closed = project.workspace.entries / "guards/db"
+    def scandir(path):  # root may read anything, whatever its mode
+        if path == str(closed):
+            raise PermissionError(path)
+        return real(path)
+
+    closed, real = project.workspace.entries / "guards/db", os.scandir
     closed.mkdir()
-    real = os.access  # root may read anything, whatever its mode
-    monkeypatch.setattr(os, "access", lambda path, mode: path != str(closed) and real(path, mode))
+    monkeypatch.setattr(os, "scandir", scandir)
     assert "guards/db:1: The file cannot be read: it is a folder" in a_turn(engine.ask)[1]
 
 
