@@ -1,5 +1,6 @@
 """The table of hosts. A process starts for each hook, so a host is imported only when asked for."""
 
+from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -31,6 +32,7 @@ def team_configs() -> list[str]:
     return [name for wiring in wirings().values() for name in wiring.team_configs]
 
 
+@cache
 def _class_of(name: str) -> type[SupportedHost]:
     found: type[SupportedHost] = getattr(import_module(f"elf.hosts.{name}.host"), HOSTS[name])
     return found

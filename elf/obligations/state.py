@@ -33,7 +33,7 @@ class Facts:
     ) -> None:
         """`first_head` returns what HEAD was when the session began, if that is known."""
         self.checkout = checkout
-        self.runs = cache(runs)
+        self._runs = runs
         self.faults: list[Exception] = []
         self.assumed_first_head: str | None = None  # set if it was needed, and not known
         self._first_head = first_head
@@ -46,6 +46,10 @@ class Facts:
             yield
         except Exception as error:
             self.faults.append(error)
+
+    @cached_property
+    def runs(self) -> Callable[[str], Mapping[str, tuple[str, str]] | None]:
+        return cache(self._runs)
 
     @cached_property
     def tree(self) -> "WorkTree":

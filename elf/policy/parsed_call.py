@@ -154,7 +154,8 @@ class ParsedCall:
         return [
             (path, is_read)
             for paths, is_read in ((written, False), (read_by(command), True))
-            for path in ([] if command.remote else self._opened(paths, command.directory))
+            if paths and not command.remote
+            for path in self._opened(paths, command.directory)
         ]
 
     def named_by(self, command: Command, start: int = 0) -> list[tuple[str, bool]]:

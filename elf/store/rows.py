@@ -12,6 +12,7 @@ Record = TypeVar("Record")
 
 # After IN, for a list that is passed as one JSON array, and so may be of any length.
 LISTED = "(SELECT value FROM json_each(?))"
+_UNESCAPED = json.JSONEncoder(ensure_ascii=False)  # so that a search finds a phrase in any script
 
 
 class Rows(Generic[Record]):
@@ -47,9 +48,8 @@ def strings(stored: str) -> tuple[str, ...]:
 
 
 def as_json(value: object) -> str:
-    # Unescaped, so that a search for a phrase finds it in any script.
-    return json.dumps(value, ensure_ascii=False)
+    return _UNESCAPED.encode(value)
 
 
 def _encode(value: object) -> object:
-    return as_json(value) if isinstance(value, tuple | dict) else value
+    return as_json(value) if isinstance(value, (tuple, dict)) else value
