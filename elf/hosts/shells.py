@@ -2,6 +2,7 @@
 
 import os
 import sys
+from functools import lru_cache
 from pathlib import PureWindowsPath
 
 from elf.model.events import Shell
@@ -9,6 +10,7 @@ from elf.model.events import Shell
 _NOT_POSIX: dict[str, Shell] = {"pwsh": "powershell", "powershell": "powershell", "cmd": "cmd"}
 
 
+@lru_cache(maxsize=8)  # every call asks
 def shell_named(program: str) -> Shell:
     """Return the kind of shell that a name or a path stands for."""
     return _NOT_POSIX.get(PureWindowsPath(program).stem.lower(), "bash")
