@@ -381,3 +381,9 @@ def test_a_rewrite_that_drops_a_wrapper_keeps_the_arguments_out(agent):
         agent.works(f"pnpm run {task}")
     [rewrite] = drafts(agent)
     assert (rewrite.from_, rewrite.to) == (("rtk pnpm",), "pnpm")
+
+
+def test_silence_does_not_show_that_a_missing_checker_was_found(agent):
+    agent.fails("eslint src", "bash: eslint: command not found", 127)
+    agent.works("npx eslint src 2>&1 | tail")
+    assert agent.fixes() == []

@@ -19,7 +19,13 @@ from elf.learning.fixes.remedies import (
 )
 from elf.learning.fixes.stand_ins import stand_in
 from elf.learning.fixes.steps import Step, main_steps, steps
-from elf.learning.fixes.symptoms import cannot_be_called, headline, is_usage_error, reports_missing
+from elf.learning.fixes.symptoms import (
+    cannot_be_called,
+    headline,
+    is_usage_error,
+    missing_program,
+    reports_missing,
+)
 from elf.learning.lessons import Lessons
 from elf.model.events import EDITING_TOOLS
 from elf.model.learnings import Attempt, Learning, Observation, Proof
@@ -178,6 +184,8 @@ def _is_enough(
         return is_unchanged and any(supplied)
     if proof is Proof.SILENT:  # which is how a checker passes
         is_checker = retry.starts_with(*programs.LINTERS, *programs.TYPE_CHECKERS)
+        # A runner may fetch another package of a missing program's name, which checks nothing.
+        is_checker = is_checker and not missing_program(failure.error)
         is_mended = is_unchanged and bool(attempt.remedies) and "2>&1" not in retry.source
         return is_usage_error(failure.error) and (is_checker or is_mended)
     return proof is Proof.PASSED or (proof is Proof.STARTED and is_usage_error(failure.error))
