@@ -2,12 +2,11 @@
 
 import os
 import posixpath
-from dataclasses import field
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from elf.model.errors import ElfError, UsageError
-from elf.model.frozen import frozen
 from elf.workspace.checkout import Checkout
 from elf.workspace.home import Home
 from elf.workspace.paths import as_text, expanded
@@ -15,7 +14,7 @@ from elf.workspace.paths import as_text, expanded
 ENTRIES_FOLDER = ".opencode/elf"
 
 
-@frozen()
+@dataclass(frozen=True)  # part of the API, so it keeps a signature that tools can read
 class Workspace:
     root: Path
     home: Home
