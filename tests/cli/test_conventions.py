@@ -35,7 +35,7 @@ def test_help_explains_each_option_and_has_an_example(project, path, command):
     options = {each.opts[-1]: each for each in command.params if isinstance(each, click.Option)}
     assert [flag for flag, option in options.items() if not option.help] == []
     assert "--project" in options
-    assert "--json" in options or path[0] in ("serve", "hook", "ui")
+    assert "--json" in options or path[0] in ("serve", "hook", "mcp", "ui")
 
 
 def test_a_mistyped_command_is_a_usage_error_that_names_the_right_one(project):

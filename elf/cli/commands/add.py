@@ -151,7 +151,7 @@ def guard(workspace: Workspace, **given: Any) -> None:
     Examples:
       elf add guard "Deploys go through CI." --command "fly deploy"
       elf add guard "No print." --adds 'print\\(' --unless "paths: scripts"
-      elf add guard "Test first." --command "git push" --changed src --passed pytest
+      elf add guard "Test first." --changed src --passed pytest
     """
     _add(workspace, Kind.GUARD, **_with_when(given))
 

@@ -71,7 +71,7 @@ def command(
       elf guard "cd api && git reset --hard"
       elf guard --path db/migrations/0001_initial.sql
       elf guard --path app/cart.py --new "print(total)"
-      elf guard --tool execute_sql --input project_id=prod --input "query=DROP TABLE a"
+      elf guard --tool execute_sql --input "query=DROP TABLE orders"
     """
     if line is None and not (paths or tool):
         raise UsageError("Give a command, a --path or a --tool.")

@@ -22,7 +22,6 @@ _NO_FALLBACK = ("OPENCODE_DISABLE_CLAUDE_CODE", "OPENCODE_DISABLE_CLAUDE_CODE_PR
 
 
 class OpenCode(SupportedHost):
-
     def denied_commands(self, root: Path) -> list[str]:
         from elf.hosts.opencode.config import denied_commands
 
