@@ -41,6 +41,23 @@ def test_a_prompt_is_only_what_the_person_typed(hook, asked, prompt, fields):
 
 
 @pytest.mark.parametrize(
+    ("prompt", "source"),
+    [
+        (
+            "User steering update:\n<user_input>\n[Background command completed successfully.] "
+            "No, use yarn.\n</user_input>\nInternal instruction: Plan again.",
+            "system",
+        ),
+        (f"{RULES}\n\n[System: You successfully executed a tool but said nothing.]", "system"),
+        ("what does [Background command completed] mean?", None),
+    ],
+)
+def test_a_prompt_that_gemini_cli_wrote_is_not_the_persons(hook, asked, prompt, source):
+    hook("BeforeAgent", prompt=prompt)
+    assert asked[-1].get("source") == source
+
+
+@pytest.mark.parametrize(
     ("text", "more", "fields"),
     [
         ("Output: (empty)\nProcess Group PGID: 7", {}, {"output": "", "exit": 0}),

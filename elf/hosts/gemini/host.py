@@ -32,6 +32,12 @@ _SUMMARY_END = b'</state_snapshot>"}]'
 _ATTACHED = lazy_regex(
     r"<hook_context>.*?</hook_context>|--- Content from referenced files ---.*", re.S
 )
+# How the prompts begin that it writes itself. A steering update may be a background job's output.
+_HOSTS_PROMPTS = (
+    "User steering update:\n<user_input>",
+    "[Background command completed",
+    "[System: You ",
+)
 _WRAPPER = lazy_regex(r"\A<untrusted_context>\n|\n</untrusted_context>\Z")
 _FINISHED_COMMAND = lazy_regex(
     r"Output: (?:\(empty\)|(?P<output>.*?))(?:\nExit Code: (?P<exit>-?\d+))?"
@@ -84,7 +90,7 @@ class GeminiCli(HookHost):
 
     def prompt_fields(self, payload: Json) -> Json:
         fields = super().prompt_fields({"prompt": _ATTACHED.sub("", payload.get("prompt") or "")})
-        if fields["text"].startswith("[Background command completed"):
+        if fields["text"].startswith(_HOSTS_PROMPTS):
             fields["source"] = "system"
         return fields
 
