@@ -7,7 +7,7 @@ from functools import cache
 
 from elf.compiler.naming import names_in, numbered
 from elf.compiler.writer import PreparedEntry, prepare_imported, safe_name
-from elf.exchange.imported import LEDGER, LedgerRow, State
+from elf.exchange.imported import LEDGER, LedgerRow, RowState
 from elf.exchange.ledger import Ledger, body_fingerprint, fingerprint
 from elf.exchange.pieces import Piece
 from elf.model.entries import Body, Kind, Memory
@@ -43,7 +43,7 @@ class EntryBatch:
         self._retired += untouched
         kept = set(self._ledger.present(row)).difference(untouched)
         self._freed |= {name.casefold() for name in row.entries if name not in kept}
-        leaving = replace(only(row, untouched), state=State.UNFINISHED)
+        leaving = replace(only(row, untouched), state=RowState.UNFINISHED)
         self._unfinished |= {f"{digest}-old": leaving} if untouched else {}
 
     def add(self, piece: Piece, bodies: Sequence[Body], old: LedgerRow | None) -> LedgerRow:
@@ -63,7 +63,7 @@ class EntryBatch:
             {each.entry.name: body_fingerprint(each.entry.body) for each in prepared},
         )
         self._ledger.rows[piece.digest] = row
-        self._unfinished[piece.digest] = replace(row, state=State.UNFINISHED)
+        self._unfinished[piece.digest] = replace(row, state=RowState.UNFINISHED)
         return row
 
     def apply(self) -> None:

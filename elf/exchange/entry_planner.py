@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from elf.exchange.comparing import rows_by_root, standing_of
 from elf.exchange.entry_batch import EntryBatch, following, only
-from elf.exchange.imported import LedgerRow, State
+from elf.exchange.imported import LedgerRow, RowState
 from elf.exchange.ledger import Ledger, body_fingerprint
 from elf.exchange.pairing import pair
 from elf.exchange.pieces import Piece, digest_of, distinct_pieces
 from elf.exchange.reading import Reading
-from elf.exchange.report import Change, Drift, ImportReport, Step
+from elf.exchange.report import Change, ImportReport, SourceDrift, Step
 from elf.model.entries import Body, Entry, full_id
 from elf.model.errors import ElfError
 from elf.model.settings import Settings
@@ -77,14 +77,14 @@ class EntryPlanner:
             digest: row
             for digest, row in self._ledger.rows.items()
             if row.root in read and row.source not in unread
-            if row.state not in (State.MOVED_IN, State.DETACHED)
+            if row.state not in (RowState.MOVED_IN, RowState.DETACHED)
             if not self._ledger.absent_sources(row)
         }
 
     def _is_adoptable(self, row: LedgerRow) -> bool:
         """Return whether the row has lost its source, as when its file or its section is moved."""
         if not row.state.follows:
-            return row.state in (State.MOVED_IN, State.LEFTOVER)
+            return row.state in (RowState.MOVED_IN, RowState.LEFTOVER)
         if row.root not in self._withheld:
             rows = rows_by_root(self._ledger)[row.root]
             standing = standing_of(self._ledger, row.root, rows)
@@ -117,7 +117,7 @@ class EntryPlanner:
     def _follow(self, piece: Piece, digest: str) -> None:
         """Bring the entries of a row in line with the piece that it is now about."""
         ledger, old = self._ledger, self._ledger.rows[digest]
-        is_unfinished = old.state is State.UNFINISHED
+        is_unfinished = old.state is RowState.UNFINISHED
         is_changed = digest != piece.digest or old.text not in ("", piece.text) or is_unfinished
         is_intact = is_unfinished or len(ledger.untouched(old)) == len(old.entries)
         if is_intact and not is_changed and self._is_current(piece, old):
@@ -172,11 +172,11 @@ class EntryPlanner:
     def _let_go(self, digest: str) -> None:
         """Remove the entries of a section that is gone, unless they are edited or older."""
         ledger, row = self._ledger, self._ledger.rows[digest]
-        if row.state is State.COPIED:
+        if row.state is RowState.COPIED:
             return
         untouched, edited = ledger.untouched(row), ledger.edited(row)
         if not row.state.follows and not self._choices.prune:
-            ledger.rows[digest] = replace(row, state=State.LEFTOVER)
+            ledger.rows[digest] = replace(row, state=RowState.LEFTOVER)
             self._report.leftovers += self._ids(untouched)
             return
         self._batch.retire(digest)
@@ -202,7 +202,7 @@ class EntryPlanner:
         self, change: Change, source: str, names: Iterable[str], piece: Piece | None = None
     ) -> None:
         line = piece.passage.lines[0] if piece else None
-        self._report.drift.append(Drift(change, source, line, self._ids(names)))
+        self._report.drift.append(SourceDrift(change, source, line, self._ids(names)))
 
     def _bodies(self, piece: Piece) -> Sequence[Body]:
         return piece.bodies(self._settings.max_item_chars)

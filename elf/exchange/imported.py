@@ -17,7 +17,7 @@ LEDGER = "imported.json"
 IMPORTED_KINDS = (Kind.RULE, Kind.HEURISTIC, Kind.MEMORY)
 
 
-class State(StrEnum):
+class RowState(StrEnum):
     """How a row's entries stand to their source."""
 
     FOLLOWS = "follows"
@@ -33,7 +33,7 @@ class State(StrEnum):
 
     @property
     def follows(self) -> bool:
-        return self in (State.FOLLOWS, State.UNFINISHED)
+        return self in (RowState.FOLLOWS, RowState.UNFINISHED)
 
 
 @frozen()
@@ -43,7 +43,7 @@ class LedgerRow:
     source: str  # "" where the first release found the text gone
     key: str  # the fingerprint of the passage's key
     entries: dict[str, str]  # each name, with the fingerprint of its file as it was written
-    state: State = State.OLDER
+    state: RowState = RowState.OLDER
     bodies: dict[str, str] = field(default_factory=dict)  # each name, with its body's fingerprint
     text: str = ""  # the fingerprint of the passage's exact text, without its headings
     via: str = ""  # the rules file that includes the source
@@ -79,7 +79,7 @@ def _row(data: Mapping[str, Any]) -> LedgerRow:
             for name, seen in entries.items()
             if Kind.of_name(name) in IMPORTED_KINDS and ".." not in re.split(r"[/\\]", name)
         },
-        state=next((state for state in State if state == data.get("state")), State.OLDER),
+        state=next((state for state in RowState if state == data.get("state")), RowState.OLDER),
         bodies=dict(data.get("bodies", {})),
         text=str(data.get("text", "")),
         via=str(data.get("via", "")),

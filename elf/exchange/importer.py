@@ -8,7 +8,7 @@ from elf.compiler.catalog import Catalog
 from elf.exchange.advice import advise, advise_on_leftovers
 from elf.exchange.backup import restore
 from elf.exchange.entry_planner import Choices, EntryPlanner
-from elf.exchange.imported import LEDGER, State
+from elf.exchange.imported import LEDGER, RowState
 from elf.exchange.ledger import Ledger, left_out_of_checkout
 from elf.exchange.markdown import parts
 from elf.exchange.reading import Reading, Record
@@ -72,7 +72,7 @@ def check_imports(workspace: Workspace, paths: Sequence[Path] = ()) -> ImportRep
     ledgers = _ledgers(workspace)
     selection, report = Selection(ledgers, managed=False), ImportReport(dry_run=True)
     sources = selection.named(paths) if paths else selection.followed()
-    if not paths and any(row.state is State.OLDER for row in ledgers[PROJECT].rows.values()):
+    if not paths and any(row.state is RowState.OLDER for row in ledgers[PROJECT].rows.values()):
         sources = selection.everything()
     if sources:
         known = {row.root for ledger in ledgers.values() for row in ledger.rows.values()}
@@ -101,7 +101,7 @@ def detach_files(
     if new or not (paths or ledgers[PROJECT].rows):
         report = import_files(workspace, new, dry_run=dry_run, managed=managed)
     for origin, ledger in _ledgers(workspace).items():
-        attached = {row.root for row in ledger.rows.values() if row.state is not State.DETACHED}
+        attached = {row.root for row in ledger.rows.values() if row.state is not RowState.DETACHED}
         wanted = {source.identity for source in named if source.origin == origin}
         sources = attached if origin == PROJECT and not paths else wanted
         ledger.note_deleted_sources()

@@ -11,7 +11,7 @@ from pathlib import Path
 from elf.compiler.confinement import confined
 from elf.compiler.entry_file import EntryFile
 from elf.compiler.tree import folder_of
-from elf.exchange.imported import LEDGER, LedgerRow, State, read_ledger, source_path
+from elf.exchange.imported import LEDGER, LedgerRow, RowState, read_ledger, source_path
 from elf.git.worktree import project_files
 from elf.model.entries import Body, Entry, Kind, Memory
 from elf.syntax.encoding import decode
@@ -57,7 +57,7 @@ class Ledger:
         for digest, row in self.rows.items():
             if not row.source:  # the entry's own comment still names it
                 source = next((entry.imported_from for entry in self.entries_of(row)), "")
-                self.rows[digest] = replace(row, source=source, state=State.LEFTOVER)
+                self.rows[digest] = replace(row, source=source, state=RowState.LEFTOVER)
 
     def file(self, name: str) -> EntryFile:
         return EntryFile(self.workspace, self.origin, self.folder / f"{name}.yaml")
@@ -90,7 +90,9 @@ class Ledger:
         return [name for name in self.present(row) if self._is_untouched(row, name)]
 
     def edited(self, row: LedgerRow) -> list[str]:
-        if row.state is State.UNFINISHED:  # a file that differs is the one that was to be replaced
+        if (
+            row.state is RowState.UNFINISHED
+        ):  # a file that differs is the one that was to be replaced
             return []
         return [name for name in self.present(row) if not self._is_untouched(row, name)]
 
@@ -99,25 +101,25 @@ class Ledger:
         absent = {
             digest: self.absent_sources(row)
             for digest, row in self.rows.items()
-            if row.state not in (State.DETACHED, State.MOVED_IN)
+            if row.state not in (RowState.DETACHED, RowState.MOVED_IN)
         }
         left_out = left_out_of_checkout(self.workspace, chain(*absent.values()))
         for digest, paths in absent.items():
             if paths - left_out:
-                self.rows[digest] = replace(self.rows[digest], state=State.MOVED_IN)
+                self.rows[digest] = replace(self.rows[digest], state=RowState.MOVED_IN)
 
     def reattach(self, sources: Collection[str]) -> None:
         """Undo `detach`. What left these files meanwhile is removed only by `--prune`."""
         for digest, row in self.rows.items():
-            if row.state is State.DETACHED and row.root in sources:
-                self.rows[digest] = replace(row, state=State.OLDER)
+            if row.state is RowState.DETACHED and row.root in sources:
+                self.rows[digest] = replace(row, state=RowState.OLDER)
 
     def detach(self, sources: Collection[str]) -> list[str]:
         """Stop entries following these files. Return the files that this changed anything for."""
         changed = set()
         for digest, row in self.rows.items():
-            if row.root in sources and row.state not in (State.DETACHED, State.MOVED_IN):
-                self.rows[digest] = replace(row, state=State.DETACHED)
+            if row.root in sources and row.state not in (RowState.DETACHED, RowState.MOVED_IN):
+                self.rows[digest] = replace(row, state=RowState.DETACHED)
                 changed.add(row.source)
         return sorted(changed - {""})
 

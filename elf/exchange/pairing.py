@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from elf.exchange.imported import LedgerRow, State
+from elf.exchange.imported import LedgerRow, RowState
 from elf.exchange.ledger import Ledger
 from elf.exchange.pieces import Piece, applies_alike
 from elf.syntax.headings import split_headings
@@ -24,7 +24,7 @@ def _candidates(
     ledger: Ledger, new: Sequence[Piece], stale: Mapping[str, LedgerRow]
 ) -> Iterator[tuple[tuple[float, ...], Piece, str]]:
     for digest, row in stale.items():
-        if not (row.state.follows or row.state in (State.OLDER, State.COPIED)):
+        if not (row.state.follows or row.state in (RowState.OLDER, RowState.COPIED)):
             continue
         bodies = [entry.body for entry in ledger.entries_of(row)]
         headings = split_headings(bodies[0].text)[0] if bodies else []
@@ -36,7 +36,7 @@ def _candidates(
             words = _words(piece.whole.text)
             shared = len(old & words) / max(len(old | words), 1)
             # "The rules have moved" under the old heading must not replace the rules.
-            if row.state is State.OLDER and shared < _REWORDED and 2 * len(words) <= len(old):
+            if row.state is RowState.OLDER and shared < _REWORDED and 2 * len(words) <= len(old):
                 continue
             is_in_place = split_headings(piece.whole.text)[0] == headings
             is_alike = any(applies_alike(body, piece.whole) for body in bodies)

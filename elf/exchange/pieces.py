@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from elf.compiler.naming import slug
-from elf.exchange.imported import State
+from elf.exchange.imported import RowState
 from elf.exchange.ledger import fingerprint
 from elf.exchange.markdown import parts
 from elf.exchange.reading import InputFile, Passage, Reading
@@ -52,10 +52,10 @@ class Piece:
         return self.reading.source
 
     @property
-    def state(self) -> State:
+    def state(self) -> RowState:
         """How its entries will stand to it."""
         is_store = self.source.place is not None and self.source.place.format.is_store
-        return State.COPIED if is_store else State.FOLLOWS
+        return RowState.COPIED if is_store else RowState.FOLLOWS
 
     def bodies(self, max_item_chars: int) -> list[Rule | Heuristic | Memory]:
         """Return its entries: one, unless it is too long for one."""

@@ -12,7 +12,7 @@ Change = Literal["added", "changed", "removed", "conflict"]
 
 
 @dataclass(frozen=True)
-class Drift:
+class SourceDrift:
     """One way in which a file that was imported before differs from its entries."""
 
     change: Change
@@ -137,7 +137,9 @@ class ImportReport:
     entries: list[str] = field(default_factory=list)  # the ids that were written
     removed: list[str] = field(default_factory=list)  # the ids that were deleted
     records: int = 0  # added to the journal
-    drift: list[Drift] = field(default_factory=list)  # as found; only conflicts outlast an import
+    drift: list[SourceDrift] = field(
+        default_factory=list
+    )  # as found; only conflicts outlast an import
     leftovers: list[str] = field(default_factory=list)  # the ids that `--prune` would delete
     detached: list[str] = field(default_factory=list)  # files
     always_tokens: int = 0  # about what these files' golden rules cost in each request

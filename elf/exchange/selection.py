@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from elf.exchange.gathering import Gatherer
-from elf.exchange.imported import State
+from elf.exchange.imported import RowState
 from elf.exchange.ledger import Ledger
 from elf.exchange.pieces import pieces_of
 from elf.exchange.reading import InputFile, Reading
@@ -44,7 +44,9 @@ class Selection:
     def named_earlier(self, readings: Sequence[Reading]) -> list[Reading]:
         """Read the other files of an older import, which did not record how it came by them."""
         rows, read = self._project.rows, {each.source.identity for each in readings}
-        older = {row.source for row in rows.values() if row.state in (State.OLDER, State.LEFTOVER)}
+        older = {
+            row.source for row in rows.values() if row.state in (RowState.OLDER, RowState.LEFTOVER)
+        }
         return [
             reading
             for reading in self._gatherer.readings(self._recorded(older - read))
@@ -56,7 +58,7 @@ class Selection:
         def is_detached(source: InputFile) -> bool:
             ledger = self._ledgers.get(source.origin)
             return any(
-                row.state is State.DETACHED
+                row.state is RowState.DETACHED
                 and (row.source == source.identity or row.root == source.via)
                 for row in (ledger.rows.values() if ledger else ())
             )

@@ -12,7 +12,7 @@ _FIELDS = "%x00%H%x00%aN%x00%aE%x00%aI%x00%B"
 
 
 @dataclass(frozen=True)
-class FileChange:
+class FileRevision:
     commit: str
     author: str
     email: str
@@ -23,7 +23,7 @@ class FileChange:
     versions: Versions
 
 
-def file_history(top: Path, revision: str, path: str) -> list[FileChange]:
+def file_history(top: Path, revision: str, path: str) -> list[FileRevision]:
     """Return a file's changes, newest first. This runs git: libgit2 cannot follow a rename."""
     options = ("-z", "--raw", "--no-abbrev", "--follow", "-M80%", "--root", "--no-show-signature")
     arguments = ("log", *options, "--encoding=UTF-8", f"--format={_FIELDS}", revision, "--", path)
@@ -45,7 +45,7 @@ def file_history(top: Path, revision: str, path: str) -> list[FileChange]:
                 new_path = next(fields) if status[0] in "RC" else old_path
                 versions = Versions(None if is_copy else blob(old), blob(new))
                 header = commit, author, email, date, message.strip()
-                changes.append(FileChange(*header, old_path, new_path, versions))
+                changes.append(FileRevision(*header, old_path, new_path, versions))
                 if is_copy:
                     break
     return changes

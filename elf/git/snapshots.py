@@ -15,7 +15,7 @@ from elf.git.branches import default_branch
 from elf.git.head import checked_out_branch
 from elf.git.process import names
 from elf.git.repository import find_commit, open_repository
-from elf.git.status import Change, Status, ask_git, read_status, stamp
+from elf.git.status import Status, Uncommitted, ask_git, read_status, stamp
 from elf.git.trees import lookup, stored_blob
 from elf.workspace.checkout import Checkout
 
@@ -54,7 +54,7 @@ class WorkTree:
         return self._commit("MERGE_HEAD")
 
     @cached_property
-    def uncommitted(self) -> dict[str, Change]:
+    def uncommitted(self) -> dict[str, Uncommitted]:
         """The staged, edited, deleted and untracked files."""
         changes = (self._given or read_status(self.top, SECONDS)).changes
         # After `git rm --cached` a file is listed twice, and the first entry has the index's side.

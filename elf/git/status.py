@@ -29,7 +29,7 @@ class Stamp(NamedTuple):
     changed_ns: int  # unlike the time of modification, no program can set it back
 
 
-class Change(NamedTuple):
+class Uncommitted(NamedTuple):
     """A path that differs between HEAD, the index and the disk."""
 
     # From the top of the work tree. An ignored folder or a nested repository is one change,
@@ -45,7 +45,7 @@ class Change(NamedTuple):
 
 class Status(NamedTuple):
     head: str  # the commit's id, or empty before the first commit
-    changes: list[Change]
+    changes: list[Uncommitted]
 
 
 def read_status(
@@ -117,14 +117,14 @@ def _without_filters(folder: Path, seconds: float) -> list[str]:
     return [word for setting in settings for word in ("-c", setting)]
 
 
-def _change(line: str) -> Change:
+def _change(line: str) -> Uncommitted:
     if line[0] in "?!":
-        return Change(line[2:], "untracked" if line[0] == "?" else "ignored")
+        return Uncommitted(line[2:], "untracked" if line[0] == "?" else "ignored")
     if line[0] == "u":  # a conflict, in which the second of the three versions is HEAD's
         *_, ours, _, path = line.split(" ", 10)
-        return Change(path, "tracked", is_staged=True, head_blob=_blob(ours))
+        return Uncommitted(path, "tracked", is_staged=True, head_blob=_blob(ours))
     _, states, submodule, _, mode, _, head, index, path = line.split(" ", 8)
-    return Change(
+    return Uncommitted(
         path,
         "submodule" if submodule[0] == "S" else "tracked",
         is_staged=states[0] != ".",

@@ -10,7 +10,7 @@ from pathlib import Path
 from elf.model.events import Message, ToolCall
 from elf.model.hashing import blake2b
 from elf.model.regex import lazy_regex
-from elf.store.blocks import Block, Blocks
+from elf.store.blocks import BlockedCall, Blocks
 from elf.workspace.paths import absolute_path
 
 ALLOWED_SECONDS = 3600  # within which the call must be sent again
@@ -39,7 +39,7 @@ def is_run_by(hosts: Iterable[str]) -> bool:
     return any(marker in os.environ for marker in markers if marker)
 
 
-def last_block(blocks: Blocks, session: str | None = None) -> Block | None:
+def last_block(blocks: Blocks, session: str | None = None) -> BlockedCall | None:
     """Return the block that `elf allow` would lift: the latest, unless it has been lifted."""
     block = next(iter(blocks.recent(1, session)), None)
     is_open = block and block.state != "used" and time.time() - block.at < _BLOCK_SECONDS

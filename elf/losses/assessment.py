@@ -2,7 +2,7 @@
 
 from elf.losses import deletes, git_commands
 from elf.losses.certainty import require_certain
-from elf.losses.stakes import CannotTellError, Deadline, Stake, Step
+from elf.losses.stakes import CannotTellError, CommandInLine, Deadline, Stake
 from elf.model.errors import ElfError
 from elf.policy.parsed_call import ParsedCall
 
@@ -11,7 +11,7 @@ def stakes_of(call: ParsedCall, deadline: Deadline) -> list[Stake]:
     """Return the stake of each command that can destroy something, guarded or not."""
     stakes: list[Stake] = []
     for at, command in enumerate(call.commands):
-        step = Step(command, call.commands[:at], tuple(stakes), call, deadline)
+        step = CommandInLine(command, call.commands[:at], tuple(stakes), call, deadline)
         if git_commands.may_destroy(command):
             assess = git_commands.assess
         elif deletes.targets(step):

@@ -13,7 +13,7 @@ from fnmatch import fnmatchcase
 from itertools import takewhile
 
 from elf.losses.operands import is_pattern, is_written_out, require_known, resolved, working_folder
-from elf.losses.stakes import CannotTellError, Step
+from elf.losses.stakes import CannotTellError, CommandInLine
 from elf.model.text import name_set
 from elf.shell.commands import Command
 from elf.shell.outputs import NEW_TEMP
@@ -38,7 +38,7 @@ def separately(command: Command) -> CannotTellError:
     return CannotTellError(f"`{command.source}` comes first on the line: run that on its own")
 
 
-def require_certain(step: Step) -> None:
+def require_certain(step: CommandInLine) -> None:
     """Raise unless the command's folder and values are sure to be the ones that were parsed."""
     command = step.command
     if command.remote:
@@ -60,7 +60,7 @@ def require_certain(step: Step) -> None:
         _require_certain_variables(step)
 
 
-def leads_to_step(at: int, step: Step) -> bool:
+def leads_to_step(at: int, step: CommandInLine) -> bool:
     """Return whether the step runs only if the earlier command at this place has succeeded."""
     joins = step.before[at].joins
     branches = joins.masked_by & _BRANCHES
@@ -73,7 +73,7 @@ def leads_to_step(at: int, step: Step) -> bool:
     )
 
 
-def require_no_moves(step: Step, targets: Sequence[str]) -> None:
+def require_no_moves(step: CommandInLine, targets: Sequence[str]) -> None:
     """Raise if the line first moves or links something to where the step destroys."""
     for earlier in step.before:
         if not earlier.remote and any(
@@ -84,7 +84,7 @@ def require_no_moves(step: Step, targets: Sequence[str]) -> None:
             raise separately(earlier)
 
 
-def _require_certain_folder(step: Step) -> None:
+def _require_certain_folder(step: CommandInLine) -> None:
     moves = {at: each for at, each in enumerate(step.before) if each.program in _MOVES}
     for at, move in moves.items():
         for word in move.operands():
@@ -101,7 +101,7 @@ def _require_certain_folder(step: Step) -> None:
                 raise CannotTellError(f"the loop runs it again after `{later.source}`")
 
 
-def _require_certain_variables(step: Step) -> None:
+def _require_certain_variables(step: CommandInLine) -> None:
     is_any_set = False
     for at, earlier in enumerate(step.before):
         if earlier.assignments and (not earlier.argv or earlier.program in DECLARATIONS):
@@ -112,13 +112,13 @@ def _require_certain_variables(step: Step) -> None:
             raise CannotTellError(f"`{earlier.source}` may change the line's variables")
 
 
-def _require_effect(at: int, step: Step) -> None:
+def _require_effect(at: int, step: CommandInLine) -> None:
     if not (leads_to_step(at, step) or _cannot_fail(at, step)):
         source = step.before[at].source
         raise CannotTellError(f"`{source}` may not take effect: join the two with &&")
 
 
-def _require_same_job(at: int, step: Step) -> None:
+def _require_same_job(at: int, step: CommandInLine) -> None:
     earlier = step.before[at]
     if "&" in earlier.joins.masked_by and any(c.joins.after == "&" for c in step.before[at:]):
         raise CannotTellError(f"`{earlier.source}` runs in the background, in its own shell")
@@ -140,7 +140,7 @@ def _is_plain_wrapper(command: Command) -> bool:
     return command.program in _PLAIN_WRAPPERS or command.program.startswith("$")
 
 
-def _cannot_fail(at: int, step: Step) -> bool:
+def _cannot_fail(at: int, step: CommandInLine) -> bool:
     """Return whether an earlier `cd` or assignment is sure to run, and to succeed."""
     command, before = step.before[at], step.before[:at]
     is_branch = command.joins.before == "||" or command.joins.masked_by & (_BRANCHES - {"||"})

@@ -8,7 +8,7 @@ from elf.losses.certainty import require_no_moves, separately
 from elf.losses.finding import found_by
 from elf.losses.operands import expanded, is_pattern, resolved, working_folder
 from elf.losses.removal import Removal
-from elf.losses.stakes import CannotTellError, Stake, Step
+from elf.losses.stakes import CannotTellError, CommandInLine, Stake
 from elf.model.text import name_set
 from elf.policy.disposable import classify
 from elf.shell.commands import Argument, Command
@@ -21,7 +21,7 @@ _FEEDERS = name_set("xargs parallel")
 _PASSING_ON = _REMOVERS | name_set("xargs sort uniq head tail")  # some of what they are given
 
 
-def targets(step: Step) -> list[str]:
+def targets(step: CommandInLine) -> list[str]:
     """Return the words for what the command deletes, less those that may go by their name."""
     command, call = step.command, step.call
     words: Sequence[str] = ()
@@ -36,7 +36,7 @@ def targets(step: Step) -> list[str]:
     ]
 
 
-def assess(step: Step, stake: Stake) -> None:
+def assess(step: CommandInLine, stake: Stake) -> None:
     command, words = step.command, targets(step)
     folder, removal = working_folder(command), Removal(step, stake)
     recursive = command.program == "rimraf" or (
@@ -67,7 +67,7 @@ def assess(step: Step, stake: Stake) -> None:
             raise separately(earlier)
 
 
-def _found(words: Sequence[str], step: Step, removal: Removal) -> list[str]:
+def _found(words: Sequence[str], step: CommandInLine, removal: Removal) -> list[str]:
     """Return the files that `find` gives the command, which may be that `find` itself."""
     line = [*step.before, step.command]
     at = max((at for at, each in enumerate(line) if each.program == "find"), default=None)
@@ -90,7 +90,7 @@ def _predicted(find: Command) -> set[str]:
     return {path for action in find_actions(find) for path in action.paths}
 
 
-def _require_plain_feed(step: Step) -> None:
+def _require_plain_feed(step: CommandInLine) -> None:
     """Raise unless what xargs passes on was written out for `echo` or `printf`."""
     others = [each for each in step.before if each.program not in _FEEDERS | _REMOVERS]
     if not others or others[-1].program not in ("echo", "printf"):

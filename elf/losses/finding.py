@@ -12,7 +12,7 @@ from itertools import takewhile
 
 from elf.git.status import stamp
 from elf.losses.operands import expanded, is_pattern, require_known, resolved
-from elf.losses.stakes import CannotTellError, Step
+from elf.losses.stakes import CannotTellError, CommandInLine
 
 _UNFOLLOWED_WITH_VALUE = re.compile(
     r"-(?:i?regex|regextype|i?lname|xtype|[acm](?:time|min)|[ac]?newer\w*|size|user|group|perm)"
@@ -38,7 +38,9 @@ class _File:
 _Test = Callable[[_File, bool], bool | None]
 
 
-def found_by(step: Step, folder: str, skips: Callable[[str], bool]) -> Iterator[tuple[str, str]]:
+def found_by(
+    step: CommandInLine, folder: str, skips: Callable[[str], bool]
+) -> Iterator[tuple[str, str]]:
     """Yield each path as printed, and in full. It does not look in folders that it `skips`."""
     args = step.command.args[1:] if step.command.args[:1] == ["-P"] else step.command.args
     roots = list(takewhile(lambda word: word[:1] not in "-(!", args))
@@ -46,7 +48,7 @@ def found_by(step: Step, folder: str, skips: Callable[[str], bool]) -> Iterator[
         require_known(word, step.command)
         if word not in "()" and is_pattern(word) and expanded(word, step) != [word]:
             raise CannotTellError(f"the shell would expand {word} before find saw it: quote it")
-    expression = _Expression(args[len(roots) :])
+    expression = _FindTests(args[len(roots) :])
     names = [name for root in roots for name in expanded(root, step)] or ["."]
     waiting = [(_File(name, resolved(folder, name)), 0) for name in names]
     while waiting:
@@ -65,7 +67,7 @@ def found_by(step: Step, folder: str, skips: Callable[[str], bool]) -> Iterator[
                 waiting.append((inner, depth + 1))
 
 
-class _Expression:
+class _FindTests:
     def __init__(self, words: Sequence[str]) -> None:
         self.least_depth, self.most_depth = 0, 4096
         self._words = list(reversed(words))

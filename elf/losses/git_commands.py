@@ -8,13 +8,13 @@ from pathlib import Path
 from elf.git import overwrites
 from elf.git.holdings import STASH, blob_id, count_unheld, current_ref, remote_names
 from elf.git.repository import commit_id
-from elf.git.status import Change, read_status, stash_ids, work_trees
+from elf.git.status import Uncommitted, read_status, stash_ids, work_trees
 from elf.losses import git_line
 from elf.losses.certainty import require_no_moves
 from elf.losses.git_line import Effect, arguments, subcommand
 from elf.losses.operands import expanded, require_known, resolved, working_folder
 from elf.losses.removal import Removal
-from elf.losses.stakes import MOST_COMMITS, CannotTellError, Commits, Staged, Stake, Step
+from elf.losses.stakes import MOST_COMMITS, CannotTellError, CommandInLine, Commits, Staged, Stake
 from elf.policy.disposable import classify, is_declared
 from elf.shell.commands import Command
 from elf.shell.touched import written_by
@@ -58,7 +58,7 @@ def may_destroy(command: Command) -> bool:
     return False
 
 
-def assess(step: Step, stake: Stake) -> None:
+def assess(step: CommandInLine, stake: Stake) -> None:
     command = step.command
     for option in command.parsed.options:
         if option.position < command.parsed.operands[0]:
@@ -78,7 +78,7 @@ def assess(step: Step, stake: Stake) -> None:
         _FORMS[subcommand(command)](_Git(step, stake, checkout, Path(folder)))
 
 
-def _is_throwaway(step: Step, checkout: Checkout | None) -> bool:
+def _is_throwaway(step: CommandInLine, checkout: Checkout | None) -> bool:
     """Return whether the command acts on a repository that lies wholly in a temp folder."""
 
     def is_temporary(path: str) -> bool:
@@ -97,7 +97,7 @@ def _is_throwaway(step: Step, checkout: Checkout | None) -> bool:
 class _Git:
     """Works out the stake of one git command, with a method for each subcommand."""
 
-    def __init__(self, step: Step, stake: Stake, checkout: Checkout, folder: Path) -> None:
+    def __init__(self, step: CommandInLine, stake: Stake, checkout: Checkout, folder: Path) -> None:
         self._step, self._stake, self._command = step, stake, step.command
         self._checkout, self._folder, self._top = checkout, folder, checkout.root.as_posix()
         self._removal = Removal(step, stake)
@@ -223,7 +223,7 @@ class _Git:
         require_no_moves(step, self._reach(words))
         git_line.earlier_effects(step, self._checkout, tolerated)
 
-    def _lose_change(self, top: str, change: Change, *, keeps_index: bool = False) -> None:
+    def _lose_change(self, top: str, change: Uncommitted, *, keeps_index: bool = False) -> None:
         path, call = f"{top}/{change.path}", self._step.call
         if is_declared(project_path(call.root, path), call.disposable):
             return

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from elf.losses.certainty import leads_to_step, separately
 from elf.losses.operands import is_pattern
-from elf.losses.stakes import Step
+from elf.losses.stakes import CommandInLine
 from elf.model.text import name_set
 from elf.shell.commands import Command
 from elf.workspace.checkout import Checkout
@@ -58,7 +58,7 @@ def arguments(command: Command) -> list[str]:
     return command.operands()[1:]
 
 
-def earlier_effects(step: Step, checkout: Checkout, tolerated: Effect) -> Effect:
+def earlier_effects(step: CommandInLine, checkout: Checkout, tolerated: Effect) -> Effect:
     """Return the effects of the line so far on this repository. Raise for any not `tolerated`."""
     effects = Effect.NONE
     for _, earlier in _earlier(step, checkout):
@@ -69,7 +69,7 @@ def earlier_effects(step: Step, checkout: Checkout, tolerated: Effect) -> Effect
 
 
 def has_stashed(
-    step: Step, checkout: Checkout, paths: Sequence[str], *, untracked: bool = False
+    step: CommandInLine, checkout: Checkout, paths: Sequence[str], *, untracked: bool = False
 ) -> bool:
     """Return whether the step runs only once the changes at `paths`, or all, are in a stash."""
     for at, earlier in _earlier(step, checkout):
@@ -85,7 +85,7 @@ def has_stashed(
     return False
 
 
-def newly_held(step: Step, checkout: Checkout) -> Iterator[str]:
+def newly_held(step: CommandInLine, checkout: Checkout) -> Iterator[str]:
     """Yield the revisions to which the line first gives a new branch or tag."""
     dropped = dropped_refs(step)
     for at, earlier in _earlier(step, checkout):
@@ -99,7 +99,7 @@ def newly_held(step: Step, checkout: Checkout) -> Iterator[str]:
                 yield start[0] if start else "HEAD"
 
 
-def dropped_refs(step: Step) -> set[str]:
+def dropped_refs(step: CommandInLine) -> set[str]:
     """Return the refs that any part of the line deletes by name, or points elsewhere."""
     refs = set()
     for command in step.call.commands:
@@ -114,7 +114,7 @@ def dropped_refs(step: Step) -> set[str]:
     return refs
 
 
-def drops_remote_branches(step: Step) -> bool:
+def drops_remote_branches(step: CommandInLine) -> bool:
     """Return whether the line prunes, deletes or overwrites branches of a remote."""
     return any(
         command.has("-p", "--prune", "-d", "--delete", "--force-with-lease")
@@ -124,7 +124,7 @@ def drops_remote_branches(step: Step) -> bool:
     )
 
 
-def _earlier(step: Step, checkout: Checkout) -> Iterator[tuple[int, Command]]:
+def _earlier(step: CommandInLine, checkout: Checkout) -> Iterator[tuple[int, Command]]:
     for at, command in enumerate(step.before):
         if command.program == "git" and not command.remote:
             other = _checkout_of(command)

@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 
-from elf.losses.stakes import CannotTellError, Step
+from elf.losses.stakes import CannotTellError, CommandInLine
 from elf.shell.commands import Argument, Command
 from elf.shell.scope import FOUND
 from elf.shell.syntax import Text
@@ -45,7 +45,7 @@ def working_folder(command: Command) -> str:
     return folder
 
 
-def expanded(word: str, step: Step) -> list[str]:
+def expanded(word: str, step: CommandInLine) -> list[str]:
     """Return the arguments that a word becomes, still relative to the shell's folder."""
     require_known(word, step.command)
     if not is_pattern(word):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from elf.git.holdings import CommittedFiles
 from elf.git.status import stamp
-from elf.losses.stakes import CannotTellError, Stake, Step
+from elf.losses.stakes import CannotTellError, CommandInLine, Stake
 from elf.policy.disposable import is_declared, is_regenerable, is_tool_made, may_be_source
 from elf.workspace.checkout import Checkout
 from elf.workspace.paths import project_path
@@ -20,7 +20,7 @@ _MOST_PATHS = 20_000
 class Removal:
     """Adds paths that one command removes to its stake."""
 
-    def __init__(self, step: Step, stake: Stake) -> None:
+    def __init__(self, step: CommandInLine, stake: Stake) -> None:
         self._step = step
         self._stake = stake
         self._count = 0

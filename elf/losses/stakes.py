@@ -68,7 +68,7 @@ class Deadline:
         return left
 
 
-class Step(NamedTuple):
+class CommandInLine(NamedTuple):
     """A command, in the line that it is part of."""
 
     command: Command

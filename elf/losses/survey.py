@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from elf.git.process import GitError
-from elf.git.status import Change, Status, read_status, stamp, stash_ids, work_trees
+from elf.git.status import Status, Uncommitted, read_status, stamp, stash_ids, work_trees
 from elf.losses.ownership import Claim, Owner, Owners, Ownership
 from elf.policy.disposable import is_regenerable, is_tool_made
 from elf.workspace.project import Workspace
@@ -25,7 +25,7 @@ def survey(
     workspace: Workspace, started_ns: int, earlier: Ownership | None, ended_ns: int
 ) -> Survey:
     """Find what is the person's now: what was before, and what has changed since the last turn."""
-    walk, checkout = _Walk(earlier, ended_ns), workspace.checkout
+    walk, checkout = _FolderWalk(earlier, ended_ns), workspace.checkout
     trees = work_trees(checkout) if checkout else [workspace.root.as_posix()]
     status = None
     if checkout:
@@ -42,7 +42,7 @@ def survey(
     return Survey(ownership, status)
 
 
-class _Walk:
+class _FolderWalk:
     def __init__(self, earlier: Ownership | None, ended_ns: int) -> None:
         self.claims: dict[str, Claim] = {}
         self.unlisted: set[str] = set()
@@ -92,7 +92,7 @@ class _Walk:
             while len(self.claims) > known:
                 self.claims.popitem()
 
-    def _change(self, top: str, change: Change) -> None:
+    def _change(self, top: str, change: Uncommitted) -> None:
         names = change.path.rstrip("/").split("/")
         path = "/".join([top, *names])
         if change.kind in ("untracked", "ignored") and any(map(is_tool_made, names)):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from elf.git.snapshots import WorkTree
 from elf.obligations.state import from_root
-from elf.policy.changes import Contents, FileChange
+from elf.policy.changes import BeforeAndAfter, FileChange
 from elf.policy.state import State
 
 _MAX_COMPARED_PAIRS = 2500  # beyond it, a file is compared only with those of the same name
@@ -40,9 +40,9 @@ def file_changes(tree: WorkTree, root: Path, files: Mapping[str, Sides]) -> list
     """Return a change for each file. A renamed one is compared with its source."""
     seen, sources = from_root(tree.top, root), dict(_renames(tree, files))
 
-    def load(path: str) -> Contents:
+    def load(path: str) -> BeforeAndAfter:
         source = sources.get(path, path)
-        return Contents(_old(tree, source, files[source]), _new(tree, path, files[path]))
+        return BeforeAndAfter(_old(tree, source, files[source]), _new(tree, path, files[path]))
 
     return [
         FileChange(seen(path), partial(load, path), seen(sources[path]) if path in sources else "")

@@ -12,7 +12,7 @@ from elf.obligations.baseline import Baseline
 from elf.obligations.changes import between_commits, file_changes, since_commit
 from elf.obligations.marks import line_marks, place, without_earlier
 from elf.obligations.state import WorkTreeState, matching
-from elf.policy.changes import Contents, FileChange
+from elf.policy.changes import BeforeAndAfter, FileChange
 from elf.policy.policy import Policy
 from elf.store.cache import digest
 from elf.workspace.paths import project_path
@@ -52,7 +52,7 @@ def judge_turn(
     changes = file_changes(tree, policy.root, read)
     unread = since_commit(tree, "", paths & start.stamps.keys())
     changes += [
-        FileChange(each.path, lambda: Contents(b"", b""))
+        FileChange(each.path, lambda: BeforeAndAfter(b"", b""))
         for each in file_changes(tree, policy.root, unread)
     ]
     decision = policy.judge_finish(changes, state, agent=agent, muted=muted)

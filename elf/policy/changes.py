@@ -14,7 +14,7 @@ from elf.policy.state import MAX_FILE_BYTES
 _BINARY_SNIFF = 8000  # git takes a file for binary if it has a null byte this early
 
 
-class Contents(NamedTuple):
+class BeforeAndAfter(NamedTuple):
     before: bytes  # b"" for a new file
     after: bytes  # b"" for a deleted one
     is_whole: bool = True  # False where only an edit's own text is known, and no line numbers
@@ -25,11 +25,11 @@ class FileChange:
     """A change to one file. `load` is called at most once, and only if a guard needs the text."""
 
     path: str  # from the project root
-    load: Callable[[], Contents]
+    load: Callable[[], BeforeAndAfter]
     moved_from: str = ""  # for a rename, the path that had the content `before`
 
     @cached_property
-    def _loaded(self) -> Contents:
+    def _loaded(self) -> BeforeAndAfter:
         return self.load()
 
     @cached_property
@@ -41,16 +41,16 @@ class FileChange:
         return any(len(data) > MAX_FILE_BYTES for data in self._loaded[:2])
 
     @cached_property
-    def contents(self) -> Contents:
+    def contents(self) -> BeforeAndAfter:
         """Both sides, with LF line endings and no byte order mark."""
         before, after, is_whole = self._loaded
-        return Contents(_normalised(before), _normalised(after), is_whole)
+        return BeforeAndAfter(_normalised(before), _normalised(after), is_whole)
 
 
-def edited(before: bytes, edits: Iterable[FileEdit]) -> Contents:
+def edited(before: bytes, edits: Iterable[FileEdit]) -> BeforeAndAfter:
     """Apply the edits to a file. Of one that does not apply, compare the old and the new text."""
     if len(before) > MAX_FILE_BYTES:
-        return Contents(before, before)
+        return BeforeAndAfter(before, before)
     before = after = _normalised(before)
     is_whole = True
     for edit in edits:
@@ -68,10 +68,12 @@ def edited(before: bytes, edits: Iterable[FileEdit]) -> Contents:
             after = after.replace(old, new, most if edit.all else 1)
         else:
             before, after, is_whole = before + b"\n" + old, after + b"\n" + new, False
-    return Contents(before, after, is_whole)
+    return BeforeAndAfter(before, after, is_whole)
 
 
-def surplus(patterns: Sequence[str], contents: Contents, *, removed: bool) -> tuple[Line, ...]:
+def surplus(
+    patterns: Sequence[str], contents: BeforeAndAfter, *, removed: bool
+) -> tuple[Line, ...]:
     """Return the lines with a match that occurs more often after the write, or before it."""
     before, after, is_whole = contents
     more, fewer = (before, after) if removed else (after, before)

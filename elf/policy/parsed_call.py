@@ -10,9 +10,9 @@ from pathlib import Path
 from elf.model.events import FileEdit, ToolCall
 from elf.model.text import encodable
 from elf.policy import globs
-from elf.policy.changes import Contents, FileChange, edited
+from elf.policy.changes import BeforeAndAfter, FileChange, edited
 from elf.policy.state import State
-from elf.policy.writes import Write, command_writes, patch_writes
+from elf.policy.writes import FileWrite, command_writes, patch_writes
 from elf.shell.analysis import analyse
 from elf.shell.commands import Command
 from elf.shell.scope import join
@@ -105,8 +105,8 @@ class ParsedCall:
         return {each.moved_from: path for path, each in self.changes.items() if each.moved_from}
 
     @cached_property
-    def _writes(self) -> list[Write]:
-        return [*map(Write, self.raw.edits), *patch_writes(self.raw.patch)]
+    def _writes(self) -> list[FileWrite]:
+        return [*map(FileWrite, self.raw.edits), *patch_writes(self.raw.patch)]
 
     def _rebuilt(self) -> Iterator[FileChange]:
         writes = [(write, self.raw.cwd) for write in self._writes]
@@ -122,7 +122,7 @@ class ParsedCall:
             load = partial(self._edited, sources.get(path, path), made)
             yield FileChange(path, load, sources.get(path, ""))
 
-    def _edited(self, path: str, edits: list[FileEdit]) -> Contents:
+    def _edited(self, path: str, edits: list[FileEdit]) -> BeforeAndAfter:
         has_run = self.raw.event == "after_tool"  # and so the disk no longer has what was before
         return edited(b"" if has_run else self.state.read(self.root / path), edits)
 
@@ -187,9 +187,9 @@ class ParsedCall:
         return False
 
 
-def _names(writes: Iterable[Write]) -> list[str]:
+def _names(writes: Iterable[FileWrite]) -> list[str]:
     return [name for edit, moved_from in writes for name in (edit.path, moved_from)]
 
 
-def _deleted(moved: FileChange) -> Contents:
+def _deleted(moved: FileChange) -> BeforeAndAfter:
     return moved.contents._replace(after=b"")

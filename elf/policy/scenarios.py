@@ -8,7 +8,7 @@ from elf.model.decisions import Decision
 from elf.model.entries import Example
 from elf.model.events import FileEdit, ToolCall
 from elf.policy import globs
-from elf.policy.changes import Contents, FileChange
+from elf.policy.changes import BeforeAndAfter, FileChange
 from elf.policy.policy import Policy
 from elf.policy.regexes import encode
 from elf.policy.state import Check, Run, State
@@ -60,10 +60,10 @@ def decide(policy: Policy, example: Example) -> Decision:
     """Return the decision on the example's call, on its commit, or on the finish."""
     state, call = ExampleState(example, policy), tool_call(example)
     if is_finish(example):
-        edits = [FileChange(path, lambda: Contents(b"", b"")) for path in state.edited]
+        edits = [FileChange(path, lambda: BeforeAndAfter(b"", b"")) for path in state.edited]
         return policy.judge_finish(edits, state, agent=example.agent)
     if example.command and call.edits:  # the file is written already, and may now be committed
-        contents = Contents(encode(example.old), encode(example.new))
+        contents = BeforeAndAfter(encode(example.old), encode(example.new))
         change = FileChange(project_path(policy.root, example.path), lambda: contents)
         call = replace(call, paths=(), edits=())
         at_commit = policy.judge_changes([change], state, commit=call)

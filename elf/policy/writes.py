@@ -16,7 +16,7 @@ _MOVE = lazy_regex(r"^[ \t]*\*\*\* Move to:(.*)$", re.MULTILINE)
 _HUNK_HEADER = lazy_regex(r"^@@.*$", re.MULTILINE)
 
 
-class Write(NamedTuple):
+class FileWrite(NamedTuple):
     edit: FileEdit
     moved_from: str = ""
 
@@ -26,21 +26,21 @@ def edit_of(path: str, old: str, new: str) -> FileEdit:
     return FileEdit(path, None, old, new) if old else FileEdit(path, content=new)
 
 
-def patch_writes(patch: str) -> Iterator[Write]:
+def patch_writes(patch: str) -> Iterator[FileWrite]:
     """Parse the text of an apply_patch call."""
     parts = iter(_FILE_HEADER.split(patch.replace("\r\n", "\n"))[1:])
     for verb, name, body in zip(parts, parts, parts, strict=True):
         path = name.strip()
         if verb != "Update":
-            yield Write(FileEdit(path, content=_side(body, "+")))
+            yield FileWrite(FileEdit(path, content=_side(body, "+")))
             continue
         move = _MOVE.search(body)
         for hunk in _HUNK_HEADER.split(body):
             edit = FileEdit(move[1].strip() if move else path, None, *_sides(hunk))
-            yield Write(edit, path if move else "")
+            yield FileWrite(edit, path if move else "")
 
 
-def command_writes(command: Command) -> Iterator[Write]:
+def command_writes(command: Command) -> Iterator[FileWrite]:
     """Yield what the command writes from text that stands in the command line."""
     if command.remote:
         return
@@ -54,8 +54,8 @@ def command_writes(command: Command) -> Iterator[Write]:
         yield _write(sent.path, sent.text, appends=sent.appends)
 
 
-def _write(path: str, text: str, *, appends: bool) -> Write:
-    return Write(FileEdit(path, new=text) if appends else FileEdit(path, content=text))
+def _write(path: str, text: str, *, appends: bool) -> FileWrite:
+    return FileWrite(FileEdit(path, new=text) if appends else FileEdit(path, content=text))
 
 
 def _sides(hunk: str) -> tuple[str, str]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from elf.git.history import FileChange, file_history
+from elf.git.history import FileRevision, file_history
 from elf.git.remotes import fetching
 from elf.git.trees import Blob
 from elf.syntax.encoding import decode
@@ -15,7 +15,7 @@ _FENCE_OR_HEADING = re.compile(r"^ *(```|~~~)[\s\S]*?^ *\1|^(?P<heading>#{1,6} .
 
 def section_changes(
     top: Path, commit: str, path: str, text: str
-) -> Iterator[tuple[FileChange, bool, bool]]:
+) -> Iterator[tuple[FileRevision, bool, bool]]:
     """Yield each change to the section, newest first, and whether it was there before and after."""
     heading = "".join(split_headings(text)[0][-1:])
     for change in file_history(top, commit, path):

@@ -11,7 +11,7 @@ from elf.compiler.enclosing import at_home
 from elf.compiler.freshness import Freshness
 from elf.compiler.overlay.merge import bodies, parse_blob
 from elf.compiler.overlay.pending import pending
-from elf.git.history import FileChange, file_history, shallow_boundary
+from elf.git.history import FileRevision, file_history, shallow_boundary
 from elf.git.mirrors import pinned_commit
 from elf.git.process import without_credentials
 from elf.git.remotes import fetching
@@ -118,7 +118,7 @@ def _place(
     return workspace.require_top(), revision, workspace.in_repository(entry.file)
 
 
-def _revisions(top: Path, entry: Entry[Body], changes: list[FileChange]) -> Iterator[EntryCommit]:
+def _revisions(top: Path, entry: Entry[Body], changes: list[FileRevision]) -> Iterator[EntryCommit]:
     """Yield the commits that changed the entry, and not only its layout or its neighbours."""
     for change in changes:
         old, new = (_version(top, entry, blob) for blob in change.versions)

@@ -11,7 +11,7 @@ from elf.store.rows import as_json
 _KEPT = 200  # for a project
 
 
-class Block(NamedTuple):
+class BlockedCall(NamedTuple):
     id: int
     session: str
     subject: str  # the command or the paths, redacted
@@ -49,14 +49,14 @@ class Blocks:
                 (self._project, _KEPT),
             )
 
-    def recent(self, limit: int, session: str | None = None) -> list[Block]:
+    def recent(self, limit: int, session: str | None = None) -> list[BlockedCall]:
         """Return the latest blocks of the project, or of one session, the newest first."""
         rows = self._journal.read(
             """SELECT id, session, subject, entries, at_stake, state, at FROM blocks
             WHERE project = ?1 AND (?2 IS NULL OR session = ?2) ORDER BY id DESC LIMIT ?3""",
             (self._project, session, limit),
         )
-        return [Block(*row)._replace(entries=json.loads(row[3])) for row in rows]
+        return [BlockedCall(*row)._replace(entries=json.loads(row[3])) for row in rows]
 
     def allow(self, id: int) -> None:
         sql = "UPDATE blocks SET state = 'allowed', allowed_at = ? WHERE id = ? AND state != 'used'"

@@ -3,7 +3,7 @@
 import pytest
 
 from elf.model.events import FileEdit, ToolCall
-from elf.policy.changes import Contents, FileChange
+from elf.policy.changes import BeforeAndAfter, FileChange
 from elf.policy.state import State
 from tests.policy.support import bash, entries, policy
 from tests.support.project import write
@@ -136,7 +136,9 @@ def test_a_heuristic_compares_the_texts_of_an_edit_that_has_run(guard, tmp_path)
 
 
 def test_changes_that_exist_give_a_finding_for_each_file_and_load_only_what_is_watched(guard):
-    added = [FileChange(name, lambda: Contents(b"", b"print(2)")) for name in ("a.py", "b.py")]
+    added = [
+        FileChange(name, lambda: BeforeAndAfter(b"", b"print(2)")) for name in ("a.py", "b.py")
+    ]
     changes = [*added, FileChange("c.txt", None)]
     for judge in (guard().judge_changes, guard().judge_finish):
         assert [finding.path for finding in judge(changes, State()).findings] == ["a.py", "b.py"]
@@ -145,7 +147,7 @@ def test_changes_that_exist_give_a_finding_for_each_file_and_load_only_what_is_w
 
 def test_a_content_guard_on_git_commit_leaves_the_write_alone(guard):
     chosen = guard("{command: git commit, adds: print}")
-    changes = [FileChange("b.py", lambda: Contents(b"", b"print(2)"))]
+    changes = [FileChange("b.py", lambda: BeforeAndAfter(b"", b"print(2)"))]
     assert not chosen.decide(edit(FileEdit("b.py", "print(2)"))).blocked
     assert not chosen.judge_finish(changes, State()).blocked
     assert chosen.judge_changes(changes, State(), commit=bash("git commit -m a")).blocked

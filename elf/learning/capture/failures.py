@@ -6,7 +6,7 @@ from elf.learning.capture.excerpts import without_own_blocks
 from elf.learning.fixes import programs
 from elf.learning.fixes.blame import failed_steps, is_misused
 from elf.learning.fixes.steps import (
-    Step,
+    CommandStep,
     last_chain,
     main_steps,
     may_drop_errors,
@@ -85,7 +85,9 @@ def is_silent(call: ToolCall) -> bool:
     return not (call.output.strip() or call.error or may_drop_errors(call.command, ""))
 
 
-def proof_of(step: Step, seen: Observation, failure: Learning | None, is_silent: bool) -> Proof:
+def proof_of(
+    step: CommandStep, seen: Observation, failure: Learning | None, is_silent: bool
+) -> Proof:
     """Return what a call shows of one of its steps. With no exit code, it shows nothing."""
     if seen.success and not step.joins.masked_by:
         return Proof.PASSED

@@ -3,7 +3,7 @@
 import re
 
 from elf.learning.fixes import programs
-from elf.learning.fixes.steps import Step, main_steps, steps
+from elf.learning.fixes.steps import CommandStep, main_steps, steps
 from elf.learning.fixes.symptoms import (
     cannot_be_called,
     headline,
@@ -15,7 +15,7 @@ from elf.learning.fixes.symptoms import (
 from elf.shell.commands import program_name
 
 
-def failed_steps(command: str, error: str) -> list[Step]:
+def failed_steps(command: str, error: str) -> list[CommandStep]:
     """Return the one step that the error points to, or else all that may have failed."""
     line, found = headline(error), [step for step in steps(command) if step.core]
     if len(found) == 1:
@@ -32,7 +32,7 @@ def failed_steps(command: str, error: str) -> list[Step]:
     return named if len(named) == 1 else acting
 
 
-def blamed_word(step: Step, line: str) -> int | None:
+def blamed_word(step: CommandStep, line: str) -> int | None:
     """Return the position of the word that the error says is missing or not understood."""
     if missing := missing_program(line):
         places = [n for n, word in enumerate(step.words) if program_name(word) == missing]
@@ -47,12 +47,12 @@ def blamed_word(step: Step, line: str) -> int | None:
     return None
 
 
-def is_signed_by(step: Step, line: str) -> bool:
+def is_signed_by(step: CommandStep, line: str) -> bool:
     signer = re.match(r"(?:\S*sh: (?:line )?\d*:? ?)?(?:\S*/)?([\w.-]+): ", line)
     return bool(signer and signer[1] == step.program)
 
 
-def is_misused(step: Step, line: str) -> bool:
+def is_misused(step: CommandStep, line: str) -> bool:
     """Return whether this line of output is the step's own complaint about how it was called."""
     is_complaint = re.match(r"(?i)(?:\S+ ){0,2}\S+: |npm err|err_|unknown |'", line)
     is_search_hit = re.match(r"\S+\.\w{1,4}[:-]\d*[:-]?\D|\d+[:-]", line) and "python" not in line

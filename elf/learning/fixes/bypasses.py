@@ -2,7 +2,7 @@
 
 import re
 
-from elf.learning.fixes.steps import Step, steps
+from elf.learning.fixes.steps import CommandStep, steps
 
 _BYPASS = (
     r"--no-(?:verify|gpg-sign|hooks?|check|validat|ssl|sandbox|audit|preserve-root)\S*"
@@ -30,7 +30,7 @@ def goes_round_a_check(failed: str, fix: str) -> bool:
     return any(_bypasses(step) - before for step in steps(fix))
 
 
-def _bypasses(step: Step) -> set[str]:
+def _bypasses(step: CommandStep) -> set[str]:
     found = {word for word in step.words if re.fullmatch(_BYPASS, word.lower())}
     letters = "".join(flags for name, flags in _SHORT_BYPASSES.items() if step.starts_with(name))
     short = "".join(word for word in step.core if re.fullmatch(r"-[A-Za-z]{1,4}", word))

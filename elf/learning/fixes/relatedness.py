@@ -7,7 +7,7 @@ from elf.learning.fixes import programs
 from elf.learning.fixes.arguments import are_alike, has_same_subject
 from elf.learning.fixes.blame import blamed_word
 from elf.learning.fixes.remedies import fixes_the_findings, is_fixer, is_lint_result, prepares
-from elf.learning.fixes.steps import Step
+from elf.learning.fixes.steps import CommandStep
 from elf.learning.fixes.symptoms import (
     headline,
     is_usage_error,
@@ -27,13 +27,13 @@ _REFUSAL = (
 _CHOICE = r"(?:argument|option|choice|mode|target|command|profile|channel|environment|platform)"
 
 
-def is_same_call(old: Step, new: Step, error: str) -> bool:
+def is_same_call(old: CommandStep, new: CommandStep, error: str) -> bool:
     """Return whether two steps differ only in verbosity."""
     added = {flag for flag in programs.VERBOSE_FLAGS if flag not in error}.difference(old.words)
     return old.cwd == new.cwd and old.words == tuple(w for w in new.words if w not in added)
 
 
-def is_wider_call(old: Step, new: Step) -> bool:
+def is_wider_call(old: CommandStep, new: CommandStep) -> bool:
     """Return whether `new` is `old` with more operands, such as a second test file."""
     added = [word for word in new.core if word not in old.core]
     is_kept = tuple(word for word in new.words if word not in added) == old.words
@@ -41,7 +41,7 @@ def is_wider_call(old: Step, new: Step) -> bool:
     return old.cwd == new.cwd and is_kept and has_files and set(added) <= set(new.operands)
 
 
-def is_another_try(old: Step, new: Step, error: str) -> bool:
+def is_another_try(old: CommandStep, new: CommandStep, error: str) -> bool:
     """Return whether `new` does the job of `old` with a typo mended, or a flag or tool changed."""
     if corrected_name(old, new, headline(error)):
         return True
@@ -56,7 +56,7 @@ def is_another_try(old: Step, new: Step, error: str) -> bool:
     return _replaces_refused_word(old, new, headline(error)) or _is_same_aim(old, new, error)
 
 
-def corrected_name(old: Step, new: Step, line: str) -> tuple[str, str] | None:
+def corrected_name(old: CommandStep, new: CommandStep, line: str) -> tuple[str, str] | None:
     """Return the wrong and right name, if a long call differs only in one that was not found."""
     before, after = (re.findall(r"[\w@.-]+", " ".join(step.core)) for step in (old, new))
     if len(before) != len(after) or len(before) < _LONG_CALL or old.folder != new.folder:
@@ -68,7 +68,7 @@ def corrected_name(old: Step, new: Step, line: str) -> tuple[str, str] | None:
     return changed[0] if is_named and not is_lookup and changed[0][0] != before[0] else None
 
 
-def _has_moved_on(old: Step, new: Step, error: str) -> bool:
+def _has_moved_on(old: CommandStep, new: CommandStep, error: str) -> bool:
     """Return whether the folder or a value has changed in a way that the error does not explain."""
     if old.folder != new.folder:
         is_elsewhere = posixpath.isabs(new.folder) or mentions(error, old.folder)
@@ -80,7 +80,7 @@ def _has_moved_on(old: Step, new: Step, error: str) -> bool:
     return is_another_script or bool(numbers)
 
 
-def _is_recommended(step: Step, error: str) -> bool:
+def _is_recommended(step: CommandStep, error: str) -> bool:
     """Return whether the error recommends the step, as in "moved: use ./new.sh"."""
     words = " ".join(step.core)
     if step.starts_with(*programs.READ_ONLY) or words not in error:
@@ -90,7 +90,7 @@ def _is_recommended(step: Step, error: str) -> bool:
     return re.search(forms, error) is not None
 
 
-def _replaces_refused_word(old: Step, new: Step, line: str) -> bool:
+def _replaces_refused_word(old: CommandStep, new: CommandStep, line: str) -> bool:
     """Return whether `new` gets round the very word that a program said it does not know."""
     if not refuses_a_word(line) or (place := blamed_word(old, line)) is None:
         return False
@@ -105,7 +105,7 @@ def _replaces_refused_word(old: Step, new: Step, line: str) -> bool:
     return old.program == new.program and has_other_flag and new.is_piped
 
 
-def _is_same_aim(old: Step, new: Step, error: str) -> bool:
+def _is_same_aim(old: CommandStep, new: CommandStep, error: str) -> bool:
     if len(new.core) == 1 and new.starts_with(*programs.READ_ONLY):
         return False
     (old_program, *old_rest), (new_program, *new_rest) = _canonical(old), _canonical(new)
@@ -123,7 +123,7 @@ def _is_same_aim(old: Step, new: Step, error: str) -> bool:
     return _is_substitute(old, new)
 
 
-def _is_refused_choice(old: Step, new: Step, error: str) -> bool:
+def _is_refused_choice(old: CommandStep, new: CommandStep, error: str) -> bool:
     """Return whether one rejected argument was replaced, as `prod` in `./deploy.sh prod`."""
     changed = [pair for pair in zip(old.core, new.core, strict=False) if pair[0] != pair[1]]
     if len(changed) != 1 or len(old.core) != len(new.core) or old.program == "git":
@@ -141,20 +141,20 @@ def _is_refused_choice(old: Step, new: Step, error: str) -> bool:
     return is_named or (is_choice and (is_suggested or bool(is_refused)))
 
 
-def _script_of(step: Step) -> str:
+def _script_of(step: CommandStep) -> str:
     """Return the file that `./tool`, `sh tool.sh` or `python tool.py` runs."""
     name = step.core[1] if _canonical(step)[0] in _INTERPRETERS and step.operands else step.program
     return name if "." in name or "/" in step.words[0] else ""
 
 
-def _is_interpreted(script: Step, called: Step) -> bool:
+def _is_interpreted(script: CommandStep, called: CommandStep) -> bool:
     """Return whether `called` runs `script` by an interpreter: `python tool.py` for `./tool.py`."""
     is_interpreter = _canonical(called)[0] in (*_INTERPRETERS, "npm")
     given = (*map(program_name, called.core[1:2]), *called.core[2:])
     return is_interpreter and given == script.core
 
 
-def _is_substitute(old: Step, new: Step) -> bool:
+def _is_substitute(old: CommandStep, new: CommandStep) -> bool:
     """Return whether `new` replaces a program that is not installed, as grep does rg."""
     subject = old.operands
     if not subject or not set(subject) <= set(new.core[1:]):
@@ -170,7 +170,7 @@ def _is_substitute(old: Step, new: Step) -> bool:
     return is_search or not new.starts_with(*takes_any_file)
 
 
-def _canonical(step: Step) -> list[str]:
+def _canonical(step: CommandStep) -> list[str]:
     """Return the step's words with one spelling for programs and verbs that do the same job."""
     program, *rest = step.core
     if program.endswith("-compose"):

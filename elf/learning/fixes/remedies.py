@@ -3,7 +3,7 @@
 import re
 
 from elf.learning.fixes import programs
-from elf.learning.fixes.steps import Step
+from elf.learning.fixes.steps import CommandStep
 from elf.learning.fixes.symptoms import headline, is_fixable, is_usage_error, mentions
 
 _REGENERATED = r"node_modules|lock|cache|venv|^(?:dist|build|target|\.next)/?$"
@@ -12,7 +12,7 @@ _FIXING_TASK = r"(?:[\w-]+[:-])?(?:fix|format|fmt)"
 _ENVIRONMENT = ("export", "unset", "source", ".")
 
 
-def is_remedy(step: Step, failed: Step, error: str) -> bool:
+def is_remedy(step: CommandStep, failed: CommandStep, error: str) -> bool:
     """Return whether `step` could have removed the cause, should `failed` now work."""
     if not step.core or step.only_asks or step.starts_with(*programs.READ_ONLY, "cd"):
         return False
@@ -22,7 +22,7 @@ def is_remedy(step: Step, failed: Step, error: str) -> bool:
     return is_advised or prepares(step, failed, error)
 
 
-def prepares(step: Step, failed: Step, error: str) -> bool:
+def prepares(step: CommandStep, failed: CommandStep, error: str) -> bool:
     """Return whether `step` is the kind of command that prepares for `failed`."""
     operands = step.operands
     if _installs(step):
@@ -41,7 +41,7 @@ def prepares(step: Step, failed: Step, error: str) -> bool:
     return failed.program != "git" and not verbs.isdisjoint(programs.SETTING_UP)
 
 
-def supplies_what_is_named(step: Step, error: str) -> bool:
+def supplies_what_is_named(step: CommandStep, error: str) -> bool:
     """Return whether `step` installs or makes the very thing that the error names."""
     line = headline(error)
     if _installs(step):
@@ -55,17 +55,17 @@ def supplies_what_is_named(step: Step, error: str) -> bool:
     return any(mentions(line, part) for path in step.operands for part in path.split("/")[-2:])
 
 
-def outweighs_an_edit(step: Step, error: str) -> bool:
+def outweighs_an_edit(step: CommandStep, error: str) -> bool:
     """Return whether `step` explains a success even though the code has changed meanwhile."""
     return supplies_what_is_named(step, error) or (_installs(step) and is_usage_error(error))
 
 
-def is_lint_result(failed: Step, error: str) -> bool:
+def is_lint_result(failed: CommandStep, error: str) -> bool:
     is_linter = failed.starts_with(*programs.LINTERS) or failed.runs("lint")
     return is_fixable(error) or (is_linter and not is_usage_error(headline(error)))
 
 
-def is_fixer(step: Step) -> bool:
+def is_fixer(step: CommandStep) -> bool:
     """Return whether the step has a linter or formatter change the files."""
     if "--check" in step.core or step.starts_with(*programs.READ_ONLY, "git"):
         return False
@@ -74,7 +74,7 @@ def is_fixer(step: Step) -> bool:
     return is_task or has_flag or step.program in ("black", "isort")
 
 
-def fixes_the_findings(step: Step, failed: Step, error: str) -> bool:
+def fixes_the_findings(step: CommandStep, failed: CommandStep, error: str) -> bool:
     """Return whether `step` is the failed check with its fixes applied, or its linter by name."""
     if not is_fixer(step):
         return False
@@ -86,7 +86,7 @@ def fixes_the_findings(step: Step, failed: Step, error: str) -> bool:
     return is_fixable(error) and all(named)
 
 
-def _installs(step: Step) -> bool:
+def _installs(step: CommandStep) -> bool:
     is_bare_yarn = step.core == ("yarn",)
     verbs = programs.INSTALLING if step.program in programs.PACKAGE_MANAGERS else ("install",)
     return is_bare_yarn or (step.program != "git" and any(v in verbs for v in step.operands[:2]))

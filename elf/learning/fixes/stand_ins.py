@@ -6,20 +6,22 @@ from itertools import pairwise, takewhile
 from elf.learning.fixes import programs
 from elf.learning.fixes.blame import blamed_word
 from elf.learning.fixes.remedies import is_fixer
-from elf.learning.fixes.steps import Step
+from elf.learning.fixes.steps import CommandStep
 from elf.learning.fixes.symptoms import cannot_be_called, is_withdrawn
 
 _ANY_VALUE = "…"
 
 
-def stand_in(old: Step, new: Step, line: str) -> tuple[list[str], list[str]] | None:
+def stand_in(old: CommandStep, new: CommandStep, line: str) -> tuple[list[str], list[str]] | None:
     """Return both steps' general forms, if `new` stands in for `old`, which gave the error."""
     if new.only_asks or new.starts_with(*programs.READ_ONLY):
         return None
     return _tool_for_task(old, new, line) or _other_subcommand(old, new, line)
 
 
-def _tool_for_task(old: Step, new: Step, line: str) -> tuple[list[str], list[str]] | None:
+def _tool_for_task(
+    old: CommandStep, new: CommandStep, line: str
+) -> tuple[list[str], list[str]] | None:
     """Match a task that the project lacks with a tool for it, as `npm run lint` with `eslint`."""
     if old.program not in programs.TASK_RUNNERS or not cannot_be_called(line):
         return None
@@ -34,7 +36,9 @@ def _tool_for_task(old: Step, new: Step, line: str) -> tuple[list[str], list[str
     return list(old.words[: place + 1]), general
 
 
-def _other_subcommand(old: Step, new: Step, line: str) -> tuple[list[str], list[str]] | None:
+def _other_subcommand(
+    old: CommandStep, new: CommandStep, line: str
+) -> tuple[list[str], list[str]] | None:
     """Match a withdrawn subcommand with another of its program that was given all its values."""
     if old.program != new.program or old.operands[:1] == new.operands[:1] or not is_withdrawn(line):
         return None

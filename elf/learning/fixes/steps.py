@@ -24,7 +24,7 @@ _ONLY_ASKING = frozenset(("--help", "--version", "--dry-run", "--collect-only", 
 
 
 @frozen()
-class Step:
+class CommandStep:
     words: tuple[str, ...]  # with its variables and wrappers
     core: tuple[str, ...]  # without: `CI=1 uv run .venv/bin/pytest -q` is `pytest -q`
     joins: Joins
@@ -71,18 +71,18 @@ class Step:
         return f"{' '.join(self.core[:4])} ".startswith(tuple(f"{each} " for each in beginnings))
 
 
-def steps(command: str) -> list[Step]:
+def steps(command: str) -> list[CommandStep]:
     """Return the line's own commands in order, without those of substitutions and inner scripts."""
     return list(_steps(command))
 
 
-def main_steps(command: str) -> list[Step]:
+def main_steps(command: str) -> list[CommandStep]:
     """Return the steps, without those that only prepare the shell or filter another's output."""
     first = [step for step in steps(command) if not step.is_piped and step.core]
     return [step for step in first if not step.starts_with(*programs.PREPARING)] or first
 
 
-def last_chain(all_steps: Sequence[Step]) -> Sequence[Step]:
+def last_chain(all_steps: Sequence[CommandStep]) -> Sequence[CommandStep]:
     """Return the steps after the last `;` or `||`. The exit code says nothing of those before."""
     breaks = [n for n, step in enumerate(all_steps) if step.joins.before not in ("&&", "|")]
     return all_steps[max(breaks, default=0) :]
@@ -127,7 +127,7 @@ def may_drop_errors(command: str, output: str) -> bool:
     return False
 
 
-def _may_drop(step: Step, output: str) -> bool:
+def _may_drop(step: CommandStep, output: str) -> bool:
     written = " ".join(step.core)
     if step.program in ("head", "tail"):
         limit = int(found[0]) if (found := re.search(r"\d{1,9}", written)) else 10
@@ -140,7 +140,7 @@ def _may_drop(step: Step, output: str) -> bool:
 
 
 @lru_cache(maxsize=128)
-def _steps(line: str) -> tuple[Step, ...]:
+def _steps(line: str) -> tuple[CommandStep, ...]:
     own = (c for c in _commands(line) if not (c.wrappers or c.is_nested or _is_captured(c)))
     return tuple(_step(each) for each in own if each.argv or each.assignments)
 
@@ -157,7 +157,7 @@ def _is_captured(command: Command) -> bool:
     return "substitution" in command.joins.masked_by
 
 
-def _step(command: Command) -> Step:
+def _step(command: Command) -> CommandStep:
     inner = command
     while inner.wrapped and not inner.wrapped.remote and not _has_own_job(inner):
         inner = inner.wrapped
@@ -171,7 +171,7 @@ def _step(command: Command) -> Step:
     edits = any(files) or " ".join(core[:2]).startswith(programs.PATCHING)
     cwd, folder = (_folder(each) for each in (command.cwd, inner.directory))
     words = (*variables, *map(_text, command.argv))
-    return Step(words, core, command.joins, command.source, cwd, folder, edits)
+    return CommandStep(words, core, command.joins, command.source, cwd, folder, edits)
 
 
 def _is_scratch(path: str) -> bool:

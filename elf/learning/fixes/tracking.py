@@ -18,7 +18,7 @@ from elf.learning.fixes.remedies import (
     supplies_what_is_named,
 )
 from elf.learning.fixes.stand_ins import stand_in
-from elf.learning.fixes.steps import Step, main_steps, steps
+from elf.learning.fixes.steps import CommandStep, main_steps, steps
 from elf.learning.fixes.symptoms import (
     cannot_be_called,
     headline,
@@ -78,7 +78,7 @@ class FixFinder:
                     tried.setdefault(fix.corrected, fix)
         return list(tried.values())
 
-    def follow(self, proof: Callable[[Step], Proof], error_key: str = "") -> Learning | None:
+    def follow(self, proof: Callable[[CommandStep], Proof], error_key: str = "") -> Learning | None:
         """Record this call as the fix of any failure that it mends. Return one such fix.
 
         `error_key` is that of the call's own error, if it had one.
@@ -107,7 +107,7 @@ class FixFinder:
         return None
 
     def _follow_command(
-        self, attempt: Attempt, failure: Learning, proof: Callable[[Step], Proof]
+        self, attempt: Attempt, failure: Learning, proof: Callable[[CommandStep], Proof]
     ) -> Learning | None:
         """Go through the call's steps in order, noting remedies and edits until the retry."""
         culprits, line = (
@@ -153,11 +153,15 @@ class FixFinder:
 
 
 def _retries(
-    culprits: Sequence[Step], step: Step, called: Sequence[Step], error: str, attempt: Attempt
+    culprits: Sequence[CommandStep],
+    step: CommandStep,
+    called: Sequence[CommandStep],
+    error: str,
+    attempt: Attempt,
 ) -> bool:
     """Return whether `step` redoes the last of `culprits`, and its line redoes any others."""
 
-    def redoes(old: Step, new: Step) -> bool:
+    def redoes(old: CommandStep, new: CommandStep) -> bool:
         return bool(new.core) and (
             _is_rerun(old, new, error, attempt)
             or is_another_try(old, new, error)
@@ -171,12 +175,12 @@ def _retries(
     )
 
 
-def _is_rerun(old: Step, new: Step, error: str, attempt: Attempt) -> bool:
+def _is_rerun(old: CommandStep, new: CommandStep, error: str, attempt: Attempt) -> bool:
     return is_same_call(old, new, error) or (bool(attempt.remedies) and is_wider_call(old, new))
 
 
 def _is_enough(
-    proof: Proof, retry: Step, attempt: Attempt, failure: Learning, is_unchanged: bool
+    proof: Proof, retry: CommandStep, attempt: Attempt, failure: Learning, is_unchanged: bool
 ) -> bool:
     """Return whether a retry shows that the failure is gone."""
     if proof is Proof.OTHER_ERROR:  # it got further, if the missing thing had been supplied
@@ -192,7 +196,11 @@ def _is_enough(
 
 
 def _fix(
-    attempt: Attempt, failure: Learning, culprits: Sequence[Step], retry: Step, line: str
+    attempt: Attempt,
+    failure: Learning,
+    culprits: Sequence[CommandStep],
+    retry: CommandStep,
+    line: str,
 ) -> str:
     """Return the steps that made the retry work, or "" if time or an edit may have done it."""
     error, old = failure.error, culprits[-1]
@@ -218,12 +226,12 @@ def _fix(
     return " && ".join((*(supplied or credited), again)) if credited else ""
 
 
-def _remedies(attempt: Attempt) -> list[Step]:
+def _remedies(attempt: Attempt) -> list[CommandStep]:
     """Return one step for each remedy."""
     return [(main_steps(remedy) or main_steps("true"))[-1] for remedy in attempt.remedies]
 
 
-def _written(step: Step) -> str:
+def _written(step: CommandStep) -> str:
     """Return the step as it would be run from the folder in which its line began."""
     return step.written if step.cwd == "." else f"cd {shlex.quote(step.cwd)} && {step.written}"
 

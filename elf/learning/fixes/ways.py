@@ -10,7 +10,7 @@ from elf.learning.fixes.blame import blamed_word, failed_steps
 from elf.learning.fixes.relatedness import corrected_name, is_another_try
 from elf.learning.fixes.remedies import is_fixer, is_lint_result
 from elf.learning.fixes.stand_ins import stand_in
-from elf.learning.fixes.steps import Step, main_steps, steps
+from elf.learning.fixes.steps import CommandStep, main_steps, steps
 from elf.learning.fixes.symptoms import cannot_be_called, headline
 
 
@@ -45,11 +45,13 @@ def way_of(command: str, error: str, fix: str) -> Way:
     return Way("instead", _joined(before), _moving(old, new) + _joined(after))
 
 
-def _moving(old: Step, new: Step) -> str:
+def _moving(old: CommandStep, new: CommandStep) -> str:
     return f"cd {shlex.quote(new.cwd)} && " if new.cwd != old.cwd else ""
 
 
-def _differing_starts(old: Step, new: Step, line: str) -> tuple[Sequence[str], Sequence[str]]:
+def _differing_starts(
+    old: CommandStep, new: CommandStep, line: str
+) -> tuple[Sequence[str], Sequence[str]]:
     """Return both steps' words without the arguments that they end with alike."""
     before, after = list(old.words), list(new.words)
     if (blamed := blamed_word(old, line)) is not None:
@@ -70,7 +72,7 @@ def _differing_starts(old: Step, new: Step, line: str) -> tuple[Sequence[str], S
     return before, after
 
 
-def _in_folder(step: Step, failed: Step) -> str:
+def _in_folder(step: CommandStep, failed: CommandStep) -> str:
     words = _joined(step.words)
     return words if step.cwd == failed.cwd else f"(cd {shlex.quote(step.cwd)} && {words})"
 

@@ -25,7 +25,7 @@ CONDITIONS: dict[str, Condition] = {
         command.Builtin(),
         situation.Agent(),
         situation.System(),
-        situation.Branch(),
+        situation.OnBranch(),
         situation.Changed(),
         situation.Passed(),
     )

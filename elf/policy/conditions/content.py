@@ -6,7 +6,7 @@ from dataclasses import replace
 from elf.model.entries import Example, When
 from elf.model.errors import Fault, KeyPath
 from elf.policy import globs, regexes
-from elf.policy.changes import Contents, FileChange, surplus
+from elf.policy.changes import BeforeAndAfter, FileChange, surplus
 from elf.policy.conditions.base import Aspect, Condition, Evidence, RegexCondition, Subject
 from elf.policy.conditions.paths import WRITING_TOOLS
 from elf.policy.patterns import pattern
@@ -109,12 +109,12 @@ def _is_code(path: str, when: When) -> bool:
     return bool(when.paths) or not is_absolute(path)
 
 
-def _in_scope(change: FileChange, when: When, subject: Subject) -> Contents:
+def _in_scope(change: FileChange, when: When, subject: Subject) -> BeforeAndAfter:
     """Return the contents, where a move into or out of `paths` adds or removes everything."""
     contents, watched = change.contents, (subject.held or when).paths
     moved_to = subject.call.moves.get(change.path)
     if moved_to and (not watched or subject.call.matches_any(watched, moved_to)):
-        return Contents(b"", b"")  # it is judged under its new name
+        return BeforeAndAfter(b"", b"")  # it is judged under its new name
     if change.moved_from and watched and not subject.call.matches_any(watched, change.moved_from):
         return contents._replace(before=b"")
     return contents

@@ -38,7 +38,7 @@ class System(AnyOf):
         return [replace(each, os=when.os[0]) for each in so_far]
 
 
-class Branch(AnyOf):
+class OnBranch(AnyOf):
     key = "branch"
     looks_at = Aspect.REPOSITORY
     checks = (bad_name,)

@@ -17,7 +17,7 @@ from elf.model.decisions import Finding
 from elf.model.entries import BUILTIN, Entry, Guard, When
 from elf.model.errors import Problem, Severity, UsageError
 from elf.model.rulebook import Rulebook
-from elf.policy.changes import Contents, FileChange
+from elf.policy.changes import BeforeAndAfter, FileChange
 from elf.policy.conditions import aspect_of, conditions_of, is_at_finish
 from elf.policy.conditions.base import Aspect
 from elf.policy.policy import Policy
@@ -155,11 +155,11 @@ def _file_change(top: Path, root: Path, difference: Difference) -> FileChange:
     return FileChange(path, partial(_contents, difference), source)
 
 
-def _contents(difference: Difference) -> Contents:
+def _contents(difference: Difference) -> BeforeAndAfter:
     def read(side: Blob | Path | None) -> bytes:
         return State().read(side) if isinstance(side, Path) else side.read() if side else b""
 
-    return Contents(read(difference.old), read(difference.new))
+    return BeforeAndAfter(read(difference.old), read(difference.new))
 
 
 def _problems(finding: Finding, root: Path) -> Iterator[Problem]:
