@@ -8,6 +8,7 @@ from elf.compiler.catalog import Catalog
 from elf.compiler.entry_file import EntryFile
 from elf.model.entries import GLOBAL, PROJECT, Body, Entry, Memory
 from elf.model.errors import ElfError
+from elf.syntax.encoding import decode
 from elf.syntax.yaml.edits import with_list
 from elf.syntax.yaml.reader import read_file, read_yaml
 from elf.workspace.project import Workspace
@@ -42,11 +43,14 @@ def add_cues(workspace: Workspace, entry: Entry[Body], cues: Sequence[str]) -> N
         return
     cued = replace(current.body, cues=(*current.body.cues, *new))
     wanted = [(each.name, cued if each is current else each.body) for each in before]
+    # With the entries as wanted, a missing "#" is a comment that the YAML writer dropped.
+    hashes = "".join((decode(data), *new)).count("#")
     for index, item in enumerate(read_yaml(data, entry.file).items):
         for edited in (
             with_list(data, index, "cues", cued.cues) if item.line == current.line else ()
         ):
-            if [(each.name, each.body) for each in file.parse(edited).entries] == wanted:
+            after = [(each.name, each.body) for each in file.parse(edited).entries]
+            if after == wanted and decode(edited).count("#") >= hashes:
                 file.write(edited)
                 return
     raise ElfError(f"Adding cues to {entry.id} would change more than that. Edit {entry.file}.")

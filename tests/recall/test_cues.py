@@ -79,6 +79,13 @@ def test_any_layout_keeps_its_comments_and_its_cues(project, engine, text, had):
     assert project.json("show", "font")["cues"] == [*had, *CUES]
 
 
+def test_an_edit_that_would_drop_a_comment_is_refused(project, engine):
+    text = "text: Noto.\ncues: [  # kept\n  boxes,  # too\n  tofu\n]\n"
+    file = write(project, text)
+    assert "Edit .opencode/elf/memories/font.yaml" in cues_mode(engine, cues={"font": CUES})
+    assert file.read_text() == text
+
+
 def test_a_mistake_costs_only_its_own_memory_and_secrets_are_not_written(project, engine):
     file = write(project, "text: Noto.\n")
     project.entry("memories/other.yaml", "text: Other.")
