@@ -11,6 +11,7 @@ from typing import Protocol
 
 from elf.hosts.base import Json, SupportedHost
 from elf.hosts.shells import system_shell
+from elf.model.errors import UsageError
 from elf.model.regex import lazy_regex
 
 FINISH_TAG = "<elf-finish>"
@@ -65,6 +66,8 @@ class HookHost(SupportedHost):
         """Return the protocol's fields for a tool call. Each host adds what its tools write."""
         name, given = payload["tool_name"], tool_input(payload)
         tool = self.tools.get(name) or _OWN_TOOL.sub("", name)
+        if tool == "bash" and isinstance(payload.get("tool_input"), str):
+            raise UsageError(f"The input of {name} must be an object with a `command`.")
         paths = (given.get(key) for key in ("file_path", "notebook_path", "dir_path", "path"))
         return {
             "call": payload.get("tool_use_id") or "",
