@@ -1,0 +1,3 @@
+text: The tests must pass before a commit.
+when: {command: git commit, changed: "src/**"}
+unless: {passed: pytest}

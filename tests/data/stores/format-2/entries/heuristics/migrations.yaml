@@ -1,0 +1,4 @@
+text: Never edit an applied migration.
+when:
+  paths:
+    - db/migrations/**

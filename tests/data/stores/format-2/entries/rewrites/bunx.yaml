@@ -1,0 +1,3 @@
+from: npx
+to: bunx
+mode: apply

@@ -1,0 +1,2 @@
+text: Store money as integer cents.
+why: Rounding errors reached invoices.
