@@ -44,7 +44,7 @@ def for_correction(correction: Learning, commands: Sequence[str]) -> list[Body]:
         examples = Examples(match=tuple(Example(command=command) for command in real or [old]))
         when = (When(command=(old,)),)
         candidates.append(Heuristic(text=correction.text, when=when, examples=examples))
-    return [*candidates, Memory(text=correction.text, type="procedural")]
+    return [*candidates, Memory(text=correction.text, type="procedural", cues=correction.cues)]
 
 
 def for_memory(memory: Learning) -> list[Body]:

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
@@ -54,8 +55,21 @@ def with_list(data: bytes, index: int, key: str, values: Sequence[str]) -> Itera
         lines[end:end] = (f"{indent}{line}{saved.newline}" for line in added)
         with suppress(UnicodeEncodeError):
             yield saved.encode("".join(lines))
+    with suppress(UnicodeEncodeError):
+        yield from _with_line_replaced(SavedText.of(data), items, index, key, values)
     if rewritten := _rewritten_with(decode(data), index, key, values):
         yield saved_like(data, rewritten)
+
+
+def _with_line_replaced(
+    saved: SavedText, items: Sequence[Document], index: int, key: str, values: Sequence[str]
+) -> Iterator[bytes]:
+    """Yield the file with a list in place of the value on the key's own line."""
+    lines, listed = saved.lines, json.dumps(list(values), ensure_ascii=False)
+    for number in range(*_item_lines(lines, items, index)):
+        if found := re.fullmatch(rf"([ -]*{key}:).*?((?:[ \t]+#.*)?\s*)", lines[number]):
+            line = f"{found[1]} {listed}{found[2]}"
+            yield saved.encode("".join([*lines[:number], line, *lines[number + 1 :]]))
 
 
 def _item_lines(lines: list[str], items: Sequence[Document], index: int) -> tuple[int, int]:
