@@ -33,6 +33,7 @@ class Hook(Protocol):
 class HookHost(SupportedHost):
     handlers: Mapping[str, Callable[[Hook], Json]]  # by the host's event name; each gives an answer
     tools: Mapping[str, str]  # ELF's name for each of the host's tools that has one
+    silent_events: tuple[str, ...] = ()  # those whose `systemMessage` it discards
 
     def capabilities_in(self, payload: Json) -> tuple[str, ...]:
         """Return the protocol's capabilities that the host can be trusted with for this event."""

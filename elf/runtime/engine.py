@@ -34,8 +34,13 @@ class Engine:
         *,
         resident: bool = False,
         max_chars_cap: int | None = None,
+        shows_notices: bool = True,
     ) -> None:
-        """A `resident` engine lives on between events, and its owner runs its `chores`."""
+        """A `resident` engine lives on between events, and its owner runs its `chores`.
+
+        Unless the host `shows_notices`, they do not count as heard, so a later hook gives them.
+        """
+        self._shows_notices = shows_notices
         self._parts = Parts(workspace, options, resident=resident)
         self._client = Client(host, resident=resident, max_chars=max_chars_cap)
         self._last_replies: dict[str, Reply] = {}
@@ -145,7 +150,7 @@ class Engine:
         """Return the waiting notices, less any that another hook process gave this session."""
         parts = self._parts
         notices = {digest(text): text for text in parts.notices.take()}
-        if notices and not self._client.resident:
+        if notices and self._shows_notices and not self._client.resident:
             for heard in parts.recorder.read(parts.sessions.heard, session) or ():
                 notices.pop(heard, None)
             parts.recorder.write(partial(parts.sessions.mark_heard, session, notices), urgent=True)

@@ -78,7 +78,7 @@ def _answer(host: HookHost, project: str | None, payload: Json) -> Json:
     workspace = Workspace.find(project or host.project_folder(payload))
     if cwd and not project:  # a session or a subagent may have moved to another work tree
         workspace = workspace.in_worktree_of(cwd)
-    with Engine(workspace, host=host.name) as engine:
+    with Engine(workspace, host=host.name, shows_notices=name not in host.silent_events) as engine:
         engine.handle({"event": "hello", "capabilities": host.capabilities_in(payload)})
         hook = _RunningHook(host, payload, engine, workspace)
         answer = host.handlers[name](hook)

@@ -421,3 +421,10 @@ def test_an_uncommitted_option_in_opencode_json_takes_no_guard_down(project, hoo
     assert hook("PreToolUse", **call)["permissionDecision"] == "deny"
     project.commit()
     assert hook("PreToolUse", **call) == {}
+
+
+def test_a_notice_that_claude_code_discards_is_given_at_the_next_event(project, hook):
+    project.entry("guards/broken.yaml", "text: [")
+    hook("PreCompact", trigger="auto")
+    assert "broken.yaml" in hook("SessionStart", source="compact")["systemMessage"]
+    assert hook("SessionStart", source="compact") == {}

@@ -46,6 +46,7 @@ class ClaudeCode(HookHost):
     max_chars = 10_000  # it replaces any longer string with a file's path
     handlers = _HANDLERS
     tools = _TOOLS
+    silent_events = ("PreCompact",)
 
     def capabilities_in(self, payload: Json) -> tuple[str, ...]:
         # In the other permission modes, a hook's `ask` has been reported to run without a dialog.
