@@ -1,11 +1,14 @@
 import os
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 import elf
+from elf.compiler import parse
+from elf.model.entries import BUILTIN
 from tests.support.project import InProcess, Project
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -20,6 +23,19 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.parent.name == "e2e" or "model" in item.fixturenames:
             item.add_marker(pytest.mark.slow)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def parse_builtin_guards_once():
+    """Each test starts with an empty cache, and parsing these again was most of its time."""
+    real, cached = parse.parse_entries, cache(parse.parse_entries)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            parse,
+            "parse_entries",
+            lambda data, **where: (cached if where["origin"] == BUILTIN else real)(data, **where),
+        )
+        yield
 
 
 @pytest.fixture(autouse=True)

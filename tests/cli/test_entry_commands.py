@@ -8,6 +8,8 @@ import pytest
 from elf.compiler.packs import pack_names
 from tests.support.project import ELF
 
+pytestmark = pytest.mark.slow
+
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "a1B2c3"
 PLACE = ("id", "kind", "origin", "file", "line", "in_force", "git")
 

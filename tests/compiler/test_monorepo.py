@@ -9,6 +9,8 @@ import elf
 from elf.setup import doctor
 from tests.support.project import InProcess, Project, ids
 
+pytestmark = pytest.mark.slow
+
 DEPLOY = "text: Deploys go through CI.\nwhen: {command: fly deploy}\n"
 MIGRATE = "text: Migrations run in CI.\nwhen: {command: db migrate}\n"
 

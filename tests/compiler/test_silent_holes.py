@@ -14,6 +14,8 @@ from elf.store.cache import Cache
 from tests.compiler.test_monorepo import DEPLOY, ask, blocks
 from tests.support.project import InProcess, Project, ids, write
 
+pytestmark = pytest.mark.slow
+
 GUARD = ".opencode/elf/guards/no-deploy.yaml"
 
 
@@ -115,7 +117,6 @@ def test_a_passing_read_error_is_never_kept(project, engine, monkeypatch, owner,
     assert engine.ask("before_tool", **call)["decision"] == "block"
 
 
-@pytest.mark.slow
 def test_any_damaged_sector_of_the_cache_is_repaired_at_once(project):
     project.entry("guards/no-deploy.yaml", DEPLOY)
     project.entry("memories/ups.yaml", "text: UPS error 120202 means a bad ship-to number.\n")

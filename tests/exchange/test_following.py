@@ -18,6 +18,8 @@ from elf.syntax.yaml.writer import to_yaml
 from tests.exchange.conftest import claude_memory_folder
 from tests.support.project import InProcess, Project, write
 
+pytestmark = pytest.mark.slow
+
 STYLE, LOGS = "## Style\nUse tabs.\n", "## Logs\nLog in JSON.\n"
 STYLE_FILE = ".opencode/elf/rules/cursorrules/01-style.yaml"
 GUIDE, NOTES = ".cursor/rules/go.mdc", ".cursor/rules/notes.mdc"
@@ -278,7 +280,6 @@ class Killed(BaseException):
     pass
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("writes", range(5))
 @pytest.mark.parametrize("is_first", [True, False])
 def test_a_killed_import_is_finished_by_the_next(project, monkeypatch, writes, is_first):
@@ -343,7 +344,6 @@ def told(engine, session):
     )
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_after_any_history_the_model_is_told_what_a_fresh_import_would_tell(
     project, engine, tmp_path, seed
@@ -385,7 +385,6 @@ def test_why_shows_the_commits_that_changed_the_section(project):
     ]
 
 
-@pytest.mark.slow
 def test_a_source_that_a_sparse_checkout_omits_is_not_taken_for_deleted(project):
     project.write("CLAUDE.md", "Be brief.\n\n@docs/style.md\n")
     project.write("docs/style.md", f"{STYLE}\n{LOGS}")
@@ -404,7 +403,6 @@ def test_a_source_that_a_sparse_checkout_omits_is_not_taken_for_deleted(project)
     assert not project.git("status", "--porcelain")
 
 
-@pytest.mark.slow
 def test_private_memories_follow_their_notes(project):
     def imported(**notes):
         for name, text in notes.items():

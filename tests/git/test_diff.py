@@ -11,6 +11,8 @@ from elf.runtime.engine import Engine
 from elf.syntax.yaml.reader import read_yaml
 from tests.support.team import DEPLOY_GUARD, FOLDER, change, state
 
+pytestmark = pytest.mark.slow
+
 BUN = "from: [npm install]\nto: bun add\nmode: apply\n"
 PLUGIN = '{"plugin": [["./elf/plugin", {%s}]]}'
 

@@ -11,6 +11,8 @@ from elf.hosts.table import host_named
 from elf.runtime.engine import Engine
 from tests.support.project import write
 
+pytestmark = pytest.mark.slow
+
 NO_DEPLOY = "text: Deploys go through CI.\nwhen: {command: fly deploy}\ninstead: gh workflow run"
 BUN_ADD = "from: npm install\nto: bun add\nmode: apply"
 MIGRATIONS = "text: Never edit an applied migration.\nwhen: {paths: 'db/**'}"
@@ -388,7 +390,6 @@ def test_a_guard_blocks_in_a_locale_that_is_not_utf_8(project):
     assert "Не надо 🚫" in json.loads(done.stdout)["hookSpecificOutput"]["permissionDecisionReason"]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", ["PreToolUse", "PostToolUse"])
 def test_a_warm_tool_hook_imports_nothing_slow(project, monkeypatch, name):
     for variable in ("ELF_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME"):

@@ -4,6 +4,8 @@ import pytest
 
 from elf.hosts.table import HOOK_HOSTS
 
+pytestmark = pytest.mark.slow
+
 EVENTS = {
     "prompt": {"gemini": "BeforeAgent", "": "UserPromptSubmit"},
     "before": {"gemini": "BeforeTool", "": "PreToolUse"},

@@ -5,6 +5,8 @@ from contextlib import closing
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 NO_TOX = "bash: line 1: tox: command not found"
 
 

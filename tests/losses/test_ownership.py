@@ -10,6 +10,8 @@ from elf.losses import survey
 from tests.losses.support import Session
 from tests.support.project import InProcess, Project
 
+pytestmark = pytest.mark.slow
+
 REVERT = "git checkout src/cart.py"
 
 
@@ -142,7 +144,6 @@ def test_a_project_outside_git(tmp_path):
         ]
 
 
-@pytest.mark.slow
 def test_a_call_that_overtakes_its_prompt_and_a_restart(shop):
     shop.write("src/tax.py", "the person's\n")
     server = shop.serve()
@@ -159,7 +160,6 @@ def test_a_call_that_overtakes_its_prompt_and_a_restart(shop):
     assert session.verdict("git checkout src/tax.py") == "block"
 
 
-@pytest.mark.slow
 def test_hook_processes(shop):
     def hook(name, **fields):
         payload = {"hook_event_name": name, "session_id": "s", "cwd": str(shop.root), **fields}

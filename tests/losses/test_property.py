@@ -12,6 +12,8 @@ import subprocess
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 FOLDERS = ("src", "src/deep", "docs", "new", "new/a b", "data")  # git ignores the last
 NAMES = ("a.py", "b.txt", "é [1].md")
 FILES = [f"{folder}/{name}" for folder in FOLDERS for name in NAMES]
@@ -62,7 +64,6 @@ def state(shop):
     return {name: of(shop.root / name) for name in FILES}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 def test_generated_sessions(session, shop, seed):
     chance, ran = random.Random(seed), []

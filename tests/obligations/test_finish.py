@@ -6,6 +6,8 @@ from tests.obligations.test_commits import NO_PRINT
 from tests.support.agent import Agent
 from tests.support.project import InProcess, ids
 
+pytestmark = pytest.mark.slow
+
 MIGRATION = """
     text: A change to a model needs a migration.
     when: {changed: "models/**"}

@@ -9,6 +9,8 @@ from elf.obligations import state
 from tests.support.agent import Agent
 from tests.support.project import InProcess
 
+pytestmark = pytest.mark.slow
+
 TEST_FIRST = """
     text: The tests must pass before a push.
     when: {command: git push, changed: ["src/**"]}

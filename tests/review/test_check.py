@@ -6,6 +6,8 @@ from elf.model.entries import Entry, Memory
 from elf.privacy.invisible import invisible_characters, without_invisible
 from elf.review.check import similar as check_similar
 
+pytestmark = pytest.mark.slow
+
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "a1B2c3"
 DEPLOY = "text: No.\nwhen:\n  command: fly deploy\n"
 MONEY = "text: Store money as integer cents, never as a float."

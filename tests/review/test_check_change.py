@@ -6,6 +6,8 @@ import pytest
 
 from tests.support.project import ELF, Project
 
+pytestmark = pytest.mark.slow
+
 GUARDS = r"""
 - {id: no-print, text: No print., when: {paths: "*.py", adds: '^print\('}, instead: log.info}
 - {id: keep, text: Keep tests., when: {paths: "*.py", removes: "def test_"}, action: ask}
@@ -32,7 +34,6 @@ def found(project, *options):
     return [(p["file"], p["line"], p["severity"]) for p in problems if p["code"] == "guard"]
 
 
-@pytest.mark.slow
 def test_the_change_since_the_merge_base_is_judged_with_file_and_line(branch):
     branch.git("switch", "-q", "main")
     branch.write("theirs.py", "print(1)")
@@ -78,7 +79,6 @@ def test_a_change_cannot_remove_the_guard_that_it_breaks_and_meets_its_own(branc
     assert sorted(found(branch, "--base", "main")) == [("a.py", 1, "error"), ("a.py", 2, "error")]
 
 
-@pytest.mark.slow
 def test_an_obligation_is_met_by_any_commit_of_the_branch(branch):
     branch.write("models.py", "a = 2\n")
     branch.commit()
@@ -90,7 +90,6 @@ def test_an_obligation_is_met_by_any_commit_of_the_branch(branch):
     assert found(branch, "--base", "main") == found(branch, "--staged") == []
 
 
-@pytest.mark.slow
 def test_each_project_of_a_monorepo_judges_from_its_own_root(branch):
     branch.write("web/.opencode/elf/guards/g.yaml", "text: No.\nwhen: {paths: src/**, adds: eval}")
     branch.write("web/src/a.py", "eval(1)\nprint(1)\n")
@@ -100,7 +99,6 @@ def test_each_project_of_a_monorepo_judges_from_its_own_root(branch):
     assert sorted(found(package, "--base", "main")) == [("src/a.py", n, "error") for n in (1, 2)]
 
 
-@pytest.mark.slow
 def test_as_a_git_hook_it_judges_what_is_being_committed(branch):
     hook = branch.write(".git/hooks/pre-commit", f"#!/bin/sh\n{' '.join(ELF)} check --staged\n")
     hook.chmod(0o755)
@@ -140,7 +138,6 @@ def test_a_guard_that_a_session_may_have_lifted_is_not_checkable(project, unless
     assert (report["ok"], report["not_checkable"]) == (True, ["guards/g"])
 
 
-@pytest.mark.slow
 def test_a_detached_pull_request_is_on_the_branch_that_github_names(branch, monkeypatch):
     branch.entry("guards/g.yaml", "text: No eval.\nwhen: {adds: eval}\nunless: {branch: spike/*}")
     branch.write("a.py", "eval(1)")

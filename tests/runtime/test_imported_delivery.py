@@ -5,6 +5,8 @@ import pytest
 from elf.exchange.importer import import_files
 from tests.support.project import ids
 
+pytestmark = pytest.mark.slow
+
 MIGRATION = "src/Migrations/Init.cs"
 
 
@@ -46,7 +48,6 @@ def test_rules_past_the_hosts_limit_follow_once_and_again_after_a_compaction(lon
         engine.ask("compacted")
 
 
-@pytest.mark.slow
 def test_an_import_leaves_the_whole_budget_to_the_teams_own_rules(long_rules, project, engine):
     assert project.elf("add", "rule", "Zip every archive.").exit_code == 0
     assert project.elf("check").exit_code == 0

@@ -5,6 +5,8 @@ from elf import Engine
 from elf.runtime import rendering
 from tests.support.project import write
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def rule(project):

@@ -10,6 +10,8 @@ from elf.setup.connections import Connections
 from elf.syntax.jsonc import Jsonc
 from tests.support.project import write
 
+pytestmark = pytest.mark.slow
+
 HOOKS = {
     "claude": ".claude/settings.json",
     "codex": ".codex/hooks.json",

@@ -9,6 +9,8 @@ from elf.hosts.table import HOSTS, host_named
 from elf.syntax.jsonc import Jsonc
 from tests.support.project import Project, write
 
+pytestmark = pytest.mark.slow
+
 EVENTS = list(host_named("claude").handlers)
 ENTRY = ["./elf/plugin", {}]
 OPENCODE_FILES = [

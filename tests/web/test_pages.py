@@ -10,6 +10,8 @@ from elf.store.opening import open_journal
 from elf.store.usage import Usage
 from tests.support.project import Project
 
+pytestmark = pytest.mark.slow
+
 
 def listed_ids(page):
     return re.findall(r'class="labels"><a href="/entries/([^"]+)"', page.text)
