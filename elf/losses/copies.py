@@ -73,7 +73,7 @@ class Copies:
     def __init__(self, workspace: Workspace) -> None:
         checkout, self._home = workspace.checkout, workspace.home
         place = checkout.common_dir if checkout else workspace.root / ".git"
-        self._folder = _all_copies(self._home) / hashlib.sha256(bytes(place)).hexdigest()[:16]
+        self._folder = self._home.copies / hashlib.sha256(bytes(place)).hexdigest()[:16]
 
     def save(self, command: str, stakes: Sequence[Stake], deadline: Deadline | None = None) -> Copy:
         """Copy what is at stake. Raise CopyError if there is too much, or the disk refuses."""
@@ -124,7 +124,7 @@ class Copies:
 def sweep(home: Home) -> None:
     """Delete the copies that have expired, and the oldest ones beyond the total size."""
     archives = []
-    for archive in _all_copies(home).glob("*/*"):
+    for archive in home.copies.glob("*/*"):
         with suppress(OSError):
             archives.append((archive, archive.stat()))
     total, cutoff = 0, time.time() - DAYS * 86_400
@@ -154,10 +154,6 @@ def tree_of(path: str) -> Iterator[str]:
     yield path
     for folder, folders, files in () if os.path.islink(path) else os.walk(path):
         yield from (f"{folder}/{name}" for name in (*folders, *files))
-
-
-def _all_copies(home: Home) -> Path:
-    return home.data / "copies"
 
 
 def _states(paths: Iterable[str]) -> list[Saved]:

@@ -55,9 +55,10 @@ class Guarding:
 
     def settle(self, call: ToolCall, now: Snapshot) -> list[Effect]:
         """Return the effect of the person's answer in the host's dialog, now that it is known."""
+        if not now.policy.judges_changes:
+            return []
         key = _call_key(call)
-        judges = now.policy.judges_changes
-        waiting = self._recorder.read(self._store.allowed_marks, key) if judges else None
+        waiting = self._recorder.read(self._store.allowed_marks, key)
         settle = partial(self._store.settle, key, is_approved=call.outcome is None)
         return [Write(settle)] if waiting else []
 

@@ -176,7 +176,7 @@ class Turns:
 
     def _sweep_copies(self) -> None:
         with self._notices.containing("could not delete its old copies"):
-            if os.path.isdir(self._workspace.home.data / "copies"):
+            if os.path.isdir(self._workspace.home.copies):
                 from elf.losses.copies import sweep
 
                 sweep(self._workspace.home)

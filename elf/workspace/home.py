@@ -39,6 +39,10 @@ class Home:
         return cls(folder / "global", folder / "cache", folder / "data")
 
     @property
+    def copies(self) -> Path:
+        return self.data / "copies"
+
+    @property
     def journal(self) -> Path:
         return self.data / "journal.db"
 

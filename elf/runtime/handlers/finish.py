@@ -67,9 +67,23 @@ class Finish:
 
     def finish(self, event: Event, now: Snapshot) -> Outcome:
         """Send the agent back if a guard is unmet, unless that has been tried enough."""
-        turn = self._turn(event) if self._follows(event) and now.policy.judges_finish else None
-        if turn is None:
-            return Outcome(_ALLOW)
+        turn = self._turn_to_judge(event, now)
+        return self._judge(event, turn, now) if turn else Outcome(_ALLOW)
+
+    def idle(self, event: Event, now: Snapshot) -> Sequence[Effect]:
+        """End a turn that no `finish` has ended, and return the effects."""
+        turn = self._turn_to_judge(event, now)
+        if turn is None or turn.has_ended:
+            return []
+        if "finish" not in now.client.capabilities:
+            with self._notices.containing("let the agent stop unchecked"):
+                return self._judge(event, turn, now).effects
+            return []
+        # It was interrupted, or the host exited before the agent could go back.
+        unheard = [Item(**fields) for fields in turn.unheard]
+        return self._end(event, turn, unheard, unheard)
+
+    def _judge(self, event: Event, turn: TurnRecord, now: Snapshot) -> Outcome:
         unmet = self._unmet(event, turn, now)
         findings = list(unmet.values())
         can_continue = "finish" in now.client.capabilities
@@ -81,18 +95,8 @@ class Finish:
         effects = self._end(event, turn, self._items(findings), self._items(unheard))
         return Outcome(_ALLOW, effects, decision=Decision(tuple(findings)))
 
-    def idle(self, event: Event, now: Snapshot) -> Sequence[Effect]:
-        """End a turn that no `finish` has ended, and return the effects."""
-        turn = self._turn(event) if self._follows(event) and now.policy.judges_finish else None
-        if turn is None or turn.has_ended:
-            return []
-        if "finish" not in now.client.capabilities:
-            with self._notices.containing("let the agent stop unchecked"):
-                return self.finish(event, now).effects
-            return []
-        # It was interrupted, or the host exited before the agent could go back.
-        unheard = [Item(**fields) for fields in turn.unheard]
-        return self._end(event, turn, unheard, unheard)
+    def _turn_to_judge(self, event: Event, now: Snapshot) -> TurnRecord | None:
+        return self._turn(event) if self._follows(event) and now.policy.judges_finish else None
 
     def _follows(self, event: Event) -> bool:
         return bool(self._workspace.checkout) and self._turns.top_session(event) == event.session
